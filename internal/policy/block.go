@@ -104,6 +104,8 @@ type Fact struct {
 	Name   block.Fact `json:"name"`
 	Value  string     `json:"value"` // empty where it cannot be known
 	Source string     `json:"source,omitempty"`
+	// Hint is the safe way to do what has a consequence. It becomes the hint of the reason.
+	Hint string `json:"-"`
 }
 
 func (f Fact) String() string {
@@ -118,6 +120,16 @@ func (f Fact) String() string {
 type EntryMatch struct {
 	*Entry
 	Facts []Fact
+}
+
+// Hint returns the first hint among the facts.
+func (m *EntryMatch) Hint() string {
+	for _, fact := range m.Facts {
+		if fact.Hint != "" {
+			return fact.Hint
+		}
+	}
+	return ""
 }
 
 // readBlock gathers the blocks of the settings and of the enabled plugins. Trust and the managed

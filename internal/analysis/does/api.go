@@ -13,17 +13,17 @@ func (c *command) apiOnlyReads() Answer {
 		return No
 	}
 	endpoint := c.Operands[0].Text
-	answer := keepsMethod(c.Values("--header")).and(c.asksForNoVariables(endpoint))
+	answer := keepsMethod(c.Values("--header")).And(c.asksForNoVariables(endpoint))
 	method, hasMethod := c.Value("--method")
 	switch {
 	case !effect.Known(method):
-		return answer.and(Unknown)
+		return answer.And(Unknown)
 	case endpoint == "graphql" || endpoint == "/graphql":
-		return answer.and(c.sendsOnlyQueries())
+		return answer.And(c.sendsOnlyQueries())
 	case hasMethod:
-		return answer.and(yesIf(strings.EqualFold(method, "GET") || strings.EqualFold(method, "HEAD")))
+		return answer.And(yesIf(strings.EqualFold(method, "GET") || strings.EqualFold(method, "HEAD")))
 	}
-	return answer.and(yesIf(!c.Has("--field", "--raw-field")))
+	return answer.And(yesIf(!c.Has("--field", "--raw-field")))
 }
 
 // keepsMethod answers whether no header asks the server to take the request for one of another method.
@@ -33,7 +33,7 @@ func keepsMethod(headers []string) Answer {
 		name, _, _ := strings.Cut(header, ":")
 		isFile := strings.HasPrefix(name, "@")
 		overrides := strings.Contains(strings.ToLower(header), "method")
-		answer = answer.and(yesIfKnown(name)).and(yesIf(!isFile && !overrides))
+		answer = answer.And(yesIfKnown(name)).And(yesIf(!isFile && !overrides))
 	}
 	return answer
 }
@@ -50,7 +50,7 @@ func (c *command) sendsOnlyQueries() Answer {
 	typed := c.Values("--field")
 	for _, field := range slices.Concat(c.Values("--raw-field"), typed) {
 		key, document, _ := strings.Cut(field, "=")
-		answer = answer.and(yesIfKnown(key))
+		answer = answer.And(yesIfKnown(key))
 		if !strings.HasPrefix(key, "query") {
 			continue
 		}
@@ -59,9 +59,9 @@ func (c *command) sendsOnlyQueries() Answer {
 			document = c.fileText(file)
 		}
 		if effect.Known(document) {
-			answer = answer.and(yesIf(hasOnlyQueries(document))).and(c.asksForNoVariables(document))
+			answer = answer.And(yesIf(hasOnlyQueries(document))).And(c.asksForNoVariables(document))
 		} else {
-			answer = answer.and(Unknown)
+			answer = answer.And(Unknown)
 		}
 	}
 	if answer == Yes && !hasQuery {

@@ -15,7 +15,7 @@ func (c *command) check(check program.Check) Answer {
 	case program.NoCheck:
 		return Yes
 	case program.CheckAPI:
-		return c.apiOnlyReads().and(c.filterKeepsToInput())
+		return c.apiOnlyReads().And(c.filterKeepsToInput())
 	case program.CheckCode:
 		return c.codeOnlyPrints()
 	case program.CheckFilter:
@@ -72,7 +72,7 @@ func (c *command) runsPip() Answer {
 		return No
 	}
 	isShadowed := c.machine.Exists(c.Dir+"/pip.py") || c.machine.Exists(c.Dir+"/pip")
-	return yesIfKnown(c.Dir).and(yesIf(!isShadowed))
+	return yesIfKnown(c.Dir).And(yesIf(!isShadowed))
 }
 
 // launchesInSight answers whether a wrapper is given a command, and the analysis has seen which.
@@ -90,7 +90,7 @@ func (c *command) launchesInSight() Answer {
 		}
 	}
 	if c.effects.Err != nil {
-		return answer.and(Unknown)
+		return answer.And(Unknown)
 	}
 	return answer
 }
@@ -114,7 +114,7 @@ func (c *command) launchesOnlyReaders() Answer {
 		if program.Lists("-exec -execdir -ok -okdir -x -X --exec --exec-batch", word) {
 			launches = true
 			// The analysis does not record a file that is found and then run.
-			answer = answer.and(yesIf(program.Listed(c.Argv[i+1])))
+			answer = answer.And(yesIf(program.Listed(c.Argv[i+1])))
 		}
 	}
 	if !launches || c.isNeighbour {
@@ -128,11 +128,11 @@ func (c *command) launchesOnlyReaders() Answer {
 		}
 		count++
 		if count > maxNeighbours {
-			return answer.and(Unknown)
+			return answer.And(Unknown)
 		}
-		answer = answer.and(c.neighbour(i))
+		answer = answer.And(c.neighbour(i))
 	}
-	return answer.and(yesIf(count > 0))
+	return answer.And(yesIf(count > 0))
 }
 
 // evaluatesNoSubscript looks for a word such as a[$(x)], whose index Bash runs if it takes the word for a variable.
@@ -158,7 +158,7 @@ func (c *command) filterKeepsToInput() Answer {
 	}
 	answer := Yes
 	for _, filter := range filters {
-		answer = answer.and(yesIfKnown(filter)).and(yesIf(!leavesInput(filter)))
+		answer = answer.And(yesIfKnown(filter)).And(yesIf(!leavesInput(filter)))
 	}
 	return answer
 }

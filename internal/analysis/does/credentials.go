@@ -86,7 +86,7 @@ func (c *command) isCredentialName(name string) bool {
 func (c *command) namesNoCredential() Answer {
 	answer := Yes
 	for _, operand := range c.Operands {
-		answer = answer.and(yesIfKnown(operand.Text)).and(yesIf(!c.isCredentialName(operand.Text)))
+		answer = answer.And(yesIfKnown(operand.Text)).And(yesIf(!c.isCredentialName(operand.Text)))
 	}
 	return answer
 }
@@ -165,7 +165,7 @@ func (c *command) fetchesOnlyPages() Answer {
 	answer := keepsMethod(c.Values("--header"))
 	for argument := range c.Arguments() {
 		if argument.Role == program.URL {
-			answer = answer.and(isWebPage(argument.Text))
+			answer = answer.And(isWebPage(argument.Text))
 		}
 	}
 	return answer

@@ -12,6 +12,15 @@ const (
 	Yes
 )
 
+// Finding is an answer with what is behind it.
+type Finding struct {
+	Answer Answer
+	// What is a clause that names what would be lost or shown, or why that is not known. It holds no secret.
+	What string
+	// Hint is the safe way to do the work.
+	Hint string
+}
+
 func (a Answer) String() string {
 	switch a {
 	case No:
@@ -29,8 +38,8 @@ func yesIf(holds bool) Answer {
 	return No
 }
 
-// and is No if either is, and Yes if both are.
-func (a Answer) and(other Answer) Answer {
+// And is No if either is, and Yes if both are.
+func (a Answer) And(other Answer) Answer {
 	if a == No || other == Yes {
 		return a
 	}

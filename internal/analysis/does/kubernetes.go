@@ -25,7 +25,7 @@ func (c *command) showsNoSecret() Answer {
 			showsContent = showsContent.or(Unknown)
 		}
 	}
-	return showsContent.and(c.selectsSecrets()).not()
+	return showsContent.And(c.selectsSecrets()).not()
 }
 
 // selectsSecrets answers whether Secrets may be among the objects of the command.

@@ -19,14 +19,14 @@ func (c *command) hasOptionsOf(use *program.Use, subcommand int) Answer {
 	}
 	answer := c.hasValues(use.Values)
 	for i := range c.Options {
-		answer = answer.and(c.mayGive(&c.Options[i], use, subcommand))
+		answer = answer.And(c.mayGive(&c.Options[i], use, subcommand))
 	}
 	if use.Needs != "" {
-		answer = answer.and(c.hasNeeded(use))
+		answer = answer.And(c.hasNeeded(use))
 	}
 	dependsOnOptions := use.Needs != "" || use.Only != "" || use.Unless != "" || use.Values != ""
 	if dependsOnOptions && c.operandMayBeOption(use) {
-		return answer.and(Unknown)
+		return answer.And(Unknown)
 	}
 	return answer
 }
@@ -110,7 +110,7 @@ func (c *command) hasValues(list string) Answer {
 			continue
 		}
 		if !effect.Known(option.Text) {
-			answer = answer.and(Unknown)
+			answer = answer.And(Unknown)
 			continue
 		}
 		// An option may have several entries.
@@ -119,7 +119,7 @@ func (c *command) hasValues(list string) Answer {
 			_, values, _ := strings.Cut(entry, "=")
 			isAllowed = isAllowed || (option.In(entry) && matchesAny(values, strings.ToLower(option.Text)))
 		}
-		answer = answer.and(yesIf(isAllowed))
+		answer = answer.And(yesIf(isAllowed))
 	}
 	return answer
 }
@@ -137,9 +137,9 @@ func (c *command) hasNeeded(use *program.Use) Answer {
 				continue
 			}
 			isOn = isOn.or(yesIf(c.isCertainlyOption(option, use)))
-			isNeverOff = isNeverOff.and(c.switchesOn(option, values))
+			isNeverOff = isNeverOff.And(c.switchesOn(option, values))
 		}
-		answer = answer.or(isOn.and(isNeverOff))
+		answer = answer.or(isOn.And(isNeverOff))
 	}
 	return answer
 }

@@ -47,7 +47,7 @@ func (c *command) readOnly() Answer {
 	if answer == No {
 		return No
 	}
-	return answer.and(c.keepsEnvironment()).and(c.showsNoCredentialFile()).and(c.hasPlainKubeconfig())
+	return answer.And(c.keepsEnvironment()).And(c.showsNoCredentialFile()).And(c.hasPlainKubeconfig())
 }
 
 // neighbour answers for another run of the line.
@@ -69,7 +69,7 @@ func (c *command) hasReadOnlyUse() Answer {
 			answer = answer.or(c.readsBy(use))
 		}
 	}
-	return answer.and(c.hasValues(c.harmless.Values))
+	return answer.And(c.hasValues(c.harmless.Values))
 }
 
 // readsBy answers whether the command is read-only by one use.
@@ -78,7 +78,7 @@ func (c *command) readsBy(use *program.Use) Answer {
 	if answer == No || c.changesByRole(use) {
 		return No
 	}
-	return answer.and(c.check(use.Check))
+	return answer.And(c.check(use.Check))
 }
 
 // changesByRole reports whether the row says that an argument is changed or run.

@@ -18,11 +18,11 @@ func (c *command) sqlOnlyReads() Answer {
 	}
 	answer := Yes
 	for _, text := range texts {
-		answer = answer.and(textOnlyReads(client.Dialect, text))
+		answer = answer.And(textOnlyReads(client.Dialect, text))
 	}
 	// The mysql client joins the pieces, so a string may start in one and end in the next.
 	if client.Dialect == program.MySQL && len(texts) > 1 {
-		answer = answer.and(textOnlyReads(client.Dialect, strings.Join(texts, " ")))
+		answer = answer.And(textOnlyReads(client.Dialect, strings.Join(texts, " ")))
 	}
 	return answer
 }

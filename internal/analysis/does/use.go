@@ -20,7 +20,7 @@ func (c *command) fits(use *program.Use) Answer {
 	for pattern := range strings.FieldsSeq(use.Commands) {
 		matches, last := c.startsWith(words, pattern, c.PathEnd)
 		if matches != No {
-			answer = answer.or(matches.and(c.hasOptionsOf(use, last)))
+			answer = answer.or(matches.And(c.hasOptionsOf(use, last)))
 		}
 	}
 	if answer == No {
@@ -28,7 +28,7 @@ func (c *command) fits(use *program.Use) Answer {
 	}
 	for pattern := range strings.FieldsSeq(use.Except) {
 		matches, _ := c.startsWith(words, pattern, 0)
-		answer = answer.and(matches.not())
+		answer = answer.And(matches.not())
 	}
 	return answer
 }
@@ -62,7 +62,7 @@ func (c *command) startsWith(words []program.Argument, pattern string, last int)
 	for segment := range strings.SplitSeq(pattern, "/") {
 		switch {
 		case segment == ".":
-			return answer.and(noneIn(words)), last
+			return answer.And(noneIn(words)), last
 		case segment == "**":
 			for len(words) > 0 && program.Lists(c.harmless.Groups, words[0].Text) {
 				words = words[1:]

@@ -93,8 +93,13 @@ const (
 // Facts returns the names of the facts.
 func Facts() []string { return []string{string(Folder), string(Branch), string(Context), string(Does)} }
 
-// ReadOnly is the value of [Does] for a command that for certain changes nothing and prints no credential.
-const ReadOnly = "read-only"
+// The values of [Does].
+const (
+	ReadOnly    = "read-only"    // for certain changes nothing, and prints no credential
+	LoseWork    = "lose-work"    // destroys content that exists nowhere else
+	PrintSecret = "print-secret" // shows the agent a credential
+	DropData    = "drop-data"    // wipes a database, a table, a volume or a disk
+)
 
 // Consequences returns the values that [Does] can have.
-func Consequences() []string { return []string{ReadOnly} }
+func Consequences() []string { return []string{ReadOnly, LoseWork, PrintSecret, DropData} }

@@ -1,6 +1,7 @@
 package enforce
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
@@ -51,6 +52,9 @@ func (c *check) matched(m match) {
 		}
 		if applies == entries.No {
 			continue
+		}
+		if reason.Entry != nil {
+			reason.Hint = cmp.Or(reason.Entry.Hint(), reason.Hint)
 		}
 		if m.uncertain || applies == entries.Maybe {
 			reason.Verdict = rule.Ask

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/guardrail/guardrail/internal/analysis/does"
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/facts"
 	"github.com/guardrail/guardrail/internal/base/glob"
@@ -205,58 +204,4 @@ func (s Subject) ownOrStarted(find func(*machine.Machine, *effect.Effects, int) 
 		value.Source = cmp.Or(value.Source, started.Source)
 	}
 	return value
-}
-
-// does reports whether the subject has any of some consequences.
-func (j *judgement) does(consequences []string) Truth {
-	result := No
-	for _, consequence := range consequences {
-		truth := Maybe // for one that this release does not know
-		if consequence == block.ReadOnly {
-			truth = j.isReadOnly()
-		}
-		fact := policy.Fact{Name: block.Does, Source: consequence}
-		switch truth {
-		case Yes:
-			fact = policy.Fact{Name: block.Does, Value: consequence}
-		case No:
-			fact = policy.Fact{Name: block.Does, Value: "not " + consequence}
-		}
-		j.note(fact)
-		result = max(result, truth)
-	}
-	return result
-}
-
-func (s Subject) isReadOnly() Truth {
-	switch {
-	case s.Changes:
-		return No
-	case s.Run == NoRun && s.HasEffects():
-		return No
-	case s.Run == NoRun:
-		return truthOfAnswer(does.ToolReadOnly(s.Tool, s.Input))
-	}
-	// A command is no more read-only than those that it starts.
-	effects := &s.Effects().Effects
-	end := effects.AfterDescendants(s.Run)
-	result := Yes
-	for run := s.Run; run < end && result != No; run++ {
-		result = min(result, truthOfAnswer(does.ReadOnly(s.Policy.Machine, effects, run)))
-	}
-	writesFor := func(file effect.File) bool {
-		isDescendants := file.Command() > s.Run && file.Command() < end
-		return file.Access != effect.Reads && isDescendants
-	}
-	if end > s.Run+1 && slices.ContainsFunc(effects.Files, writesFor) {
-		return No
-	}
-	return result
-}
-
-func truthOfAnswer(answer does.Answer) Truth {
-	if answer == does.Unknown {
-		return Maybe
-	}
-	return truthOf(answer == does.Yes)
 }

@@ -1,0 +1,7 @@
+package entries
+
+import "github.com/guardrail/guardrail/internal/analysis/does"
+
+func (s Subject) losesWork() does.Finding {
+	return does.Finding{Answer: does.No}
+}
