@@ -3,6 +3,8 @@
 package tasks
 
 import (
+	"slices"
+
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
@@ -45,7 +47,12 @@ type Step struct {
 // Steps returns what a command would run, in order. Most commands run no task, and cost nothing.
 // The error says which limit has ended the reading early.
 func Steps(call Call) ([]Step, error) {
-	return nil, nil
+	switch call.TaskRunner() {
+	case program.MiseTasks:
+		return follow(call, (*reader).mise)
+	default:
+		return nil, nil
+	}
 }
 
 // Task is a task that a project defines.
@@ -58,5 +65,9 @@ type Task struct {
 
 // List returns the tasks that the files in a folder define.
 func List(m *machine.Machine, dir string) []Task {
-	return nil
+	r := &reader{Call: Call{Machine: m, Dir: dir, Read: fromDisk(m), Variable: noVariables}}
+	return slices.Concat(
+		r.listScripts(),
+		r.listMise(),
+	)
 }

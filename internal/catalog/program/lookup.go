@@ -8,7 +8,7 @@ import (
 // tables holds every program that guardrail knows.
 var tables = [...][]Program{
 	builtins, launchers, interpreters, readers, writers, network, gitTools, packaging, infrastructure, credentialed,
-	agents, clusterTools,
+	agents, clusterTools, taskRunners,
 }
 
 // unknown represents every program that the tables lack.

@@ -30,6 +30,8 @@ type Program struct {
 	// Handler names the code for what the other fields cannot say. Only a program has one, and it
 	// holds for the subcommands too.
 	Handler Handler
+	// Tasks names the code that reads the tasks which the program runs. Only a program has it.
+	Tasks TaskRunner
 	// Language is that of the inline code which the program runs.
 	Language Language
 	// Unhooked lists what starts an agent without its hooks: an option, an option whose value

@@ -207,6 +207,7 @@ var launchers = []Program{
 	},
 	{
 		Names:   "mise|rtx",
+		Tasks:   MiseTasks,
 		Facts:   &changesEnvironment,
 		Options: "-C|--cd=dir -E|--env= -j|--jobs=",
 		Traits:  Persistent,

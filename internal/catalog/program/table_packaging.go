@@ -1,9 +1,10 @@
 package program
 
-// packaging holds package managers and build tools. Their scripts and tasks are not followed.
+// packaging holds package managers and build tools.
 var packaging = []Program{
 	{
 		Names: "npm",
+		Tasks: NpmTasks,
 		Facts: &npmFacts,
 		Options: `-g|--global -w|--workspace= --workspaces|-ws -C|--prefix=name --registry=url --access= --tag=
 			--otp= --loglevel= --userconfig= --cache= --omit= --include= --scope= --location= --depth= -m|--message=
@@ -38,6 +39,7 @@ var packaging = []Program{
 	{Names: "bunx pnpx", Options: npxOptions, Operands: "command", Traits: Runner},
 	{
 		Names: "pnpm",
+		Tasks: PnpmTasks,
 		Facts: &pnpmFacts,
 		Options: `-C|--dir=dir -F|--filter= -w|--workspace-root -r|--recursive -g|--global --registry=url --reporter=
 			--loglevel= --tag= --access= -s|--silent -D|--save-dev --no-git-checks`,
@@ -68,6 +70,7 @@ var packaging = []Program{
 	},
 	{
 		Names:   "yarn|yarnpkg",
+		Tasks:   YarnTasks,
 		Facts:   &yarnFacts,
 		Options: "--cwd=dir --registry=url -s|--silent -D|--dev workspace= global",
 		Traits:  ProjectTools | Persistent | RunsTools,
@@ -95,6 +98,7 @@ var packaging = []Program{
 	},
 	{
 		Names:    "bun",
+		Tasks:    BunTasks,
 		Facts:    &bunFacts,
 		Options:  "--cwd=dir -e|--eval|-p|--print=code -F|--filter= -g|--global",
 		Traits:   Persistent | RunsTools,
@@ -210,6 +214,7 @@ var packaging = []Program{
 	},
 	{
 		Names:   "composer|composer.phar",
+		Tasks:   ComposerTasks,
 		Options: "-d|--working-dir=dir",
 		Traits:  Persistent,
 		Commands: []Program{
@@ -236,13 +241,14 @@ var packaging = []Program{
 	},
 	{
 		Names: "make|gmake",
+		Tasks: MakeTasks,
 		Options: `-C|--directory=dir -f|--file|--makefile=read -j|--jobs=? -l=? -I= -o= -W=
 			-n|--dry-run|--just-print`,
 		Operands: "name...",
 		Harmless: &makeHarmless,
 	},
 	{Names: "rails rake", Options: "-f|--rakefile=name -e|--environment=", Operands: "name..."},
-	{Names: "just task", Options: "-f|--justfile=name -d|--working-directory|--dir=dir", Operands: "text..."},
+	{Names: "just", Tasks: JustTasks, Options: "-f|--justfile=name -d|--working-directory=dir", Operands: "text..."},
 	{
 		Names:    "mvn|mvnw",
 		Options:  "-f|--file=name -s|--settings=name -P= -pl= -T= -Dsonar.login=+secret",
