@@ -25,19 +25,25 @@ func Detect(m *machine.Machine, dir string) (found []string) {
 	return found
 }
 
-// namesNear lists a folder, and those directly below it that hold the project's own code.
 func namesNear(m *machine.Machine, dir string) (names []string) {
-	for _, entry := range m.List(dir) {
-		name := entry.Name()
-		names = append(names, name)
-		hidden := strings.HasPrefix(name, ".")
-		otherCode := slices.Contains([]string{"node_modules", "vendor", "testdata", "examples"}, name)
-		if !entry.IsDir() || hidden || otherCode {
-			continue
-		}
-		for _, inner := range m.List(path.Join(dir, name)) {
-			names = append(names, inner.Name())
+	for _, folder := range foldersNear(m, dir) {
+		for _, entry := range m.List(folder) {
+			names = append(names, entry.Name())
 		}
 	}
 	return names
+}
+
+// foldersNear returns a folder, and those directly below it that hold the project's own code.
+func foldersNear(m *machine.Machine, dir string) []string {
+	folders := []string{dir}
+	for _, entry := range m.List(dir) {
+		name := entry.Name()
+		hidden := strings.HasPrefix(name, ".")
+		otherCode := slices.Contains([]string{"node_modules", "vendor", "testdata", "examples"}, name)
+		if entry.IsDir() && !hidden && !otherCode {
+			folders = append(folders, path.Join(dir, name))
+		}
+	}
+	return folders
 }

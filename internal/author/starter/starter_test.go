@@ -23,11 +23,16 @@ func project(files map[string]string) (*machine.Machine, *machine.Memory) {
 	return m, memory
 }
 
+// usual returns the options of a plain guardrail init.
+func usual(m *machine.Machine) Options {
+	return Options{Scope: rule.Project, Presets: Presets(), Stacks: Detect(m, "/p")}
+}
+
 // start applies the plan for a project with some files. Its tests must pass, and a second plan must be empty.
 func start(t *testing.T, files map[string]string) (*Plan, *testrun.Report) {
 	t.Helper()
 	m, memory := project(files)
-	plan, err := New(m, "/p", Presets(), Detect(m, "/p"))
+	plan, err := New(m, "/p", usual(m))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +47,7 @@ func start(t *testing.T, files map[string]string) (*Plan, *testrun.Report) {
 			tests = append(tests, file)
 		}
 	}
-	if again, err := New(m, "/p", Presets(), Detect(m, "/p")); err != nil || len(again.Changes) > 0 {
+	if again, err := New(m, "/p", usual(m)); err != nil || len(again.Changes) > 0 {
 		t.Errorf("a second run gives %+v, %v", again, err)
 	}
 	subject, err := testrun.ReadProject(m, "/p")
@@ -58,6 +63,9 @@ func start(t *testing.T, files map[string]string) (*Plan, *testrun.Report) {
 
 func TestEachStackPassesLintAndItsTests(t *testing.T) {
 	for _, stack := range stacks {
+		if len(stack.allow) == 0 {
+			continue // It has only the project's own tasks.
+		}
 		t.Run(stack.name, func(t *testing.T) {
 			marker := strings.ReplaceAll(stack.markers[0], "*", "app")
 			plan, report := start(t, map[string]string{"/p/" + marker: ""})
@@ -101,7 +109,7 @@ func TestMergingKeepsWhatIsThere(t *testing.T) {
 	if !appended || !allCRLF || strings.Count(after, "(npm publish") != 1 {
 		t.Errorf("got %q", after)
 	}
-	if len(plan.Changes) != 4 || len(plan.Notes) != 2 {
+	if len(plan.Changes) != len(presets) || len(plan.Notes) != 2 {
 		t.Errorf("%d changes, notes %q", len(plan.Changes), plan.Notes)
 	}
 }
@@ -121,7 +129,7 @@ func TestRefusals(t *testing.T) {
 		"\xff\xfe{\x00}\x00",
 	} {
 		m, _ := project(map[string]string{settingsFile: settings})
-		_, err := New(m, "/p", Presets(), nil)
+		_, err := New(m, "/p", usual(m))
 		if err == nil || !strings.Contains(err.Error(), ".claude/settings.json:1") {
 			t.Errorf("%q: got %v", settings, err)
 		}
