@@ -18,6 +18,7 @@ var stacks = []pack{
 			{"Bash(go fmt *)", "go fmt ./..."},
 			{"Bash(go doc *)", "go doc net/http"},
 			{"Bash(go list *)", "go list ./..."},
+			{"Bash(go tool cover *)", "go tool cover -func cover.out"},
 			{"Bash(go mod tidy)", "go mod tidy"},
 			{"Bash(gofmt *)", "gofmt -l ."},
 			{"Bash(golangci-lint run *)", "golangci-lint run"},
@@ -161,6 +162,13 @@ var stacks = []pack{
 		allow: []tested{
 			{"Bash(git add *)", "git add -A"},
 			{"Bash(git commit *)", "git commit -m 'Fix the parser'"},
+			{"Bash(git checkout -b *)", "git checkout -b fix-parser"},
+			{"Bash(git switch -c *)", "git switch -c fix-parser"},
+			// Further words could name a program to run, or a branch to overwrite.
+			{"Bash(git fetch)", "git fetch"},
+			{"Bash(git fetch origin)", "git fetch origin"},
+			// Claude Code still holds it to the working directories.
+			{"Bash(mkdir *)", "mkdir -p docs/guides"},
 		},
 		entries: []entry{{
 			verdict: rule.Allow,

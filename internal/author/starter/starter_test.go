@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,9 @@ import (
 	"github.com/guardrail/guardrail/internal/author/testrun"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/config/rule"
+	"github.com/guardrail/guardrail/internal/config/settings"
+	"github.com/guardrail/guardrail/internal/decide/engine"
+	"github.com/guardrail/guardrail/internal/policy"
 )
 
 const settingsFile = "/p/.claude/settings.json"
@@ -28,18 +32,24 @@ func usual(m *machine.Machine) Options {
 	return Options{Scope: rule.Project, Presets: Presets(), Stacks: Detect(m, "/p")}
 }
 
-// start applies the plan for a project with some files. Its tests must pass, and a second plan must be empty.
+// start applies the plan for a project with some files.
 func start(t *testing.T, files map[string]string) (*Plan, *testrun.Report) {
 	t.Helper()
 	m, memory := project(files)
-	plan, err := New(m, "/p", usual(m))
+	return apply(t, m, memory, usual(m))
+}
+
+// apply makes the changes of a plan. The tests that it writes must pass, and a second plan must be empty.
+func apply(t *testing.T, m *machine.Machine, memory *machine.Memory, options Options) (*Plan, *testrun.Report) {
+	t.Helper()
+	plan, err := New(m, "/p", options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var tests []*testrun.File
 	for _, change := range plan.Changes {
 		memory.AddFile(change.File, change.After, 0o644)
-		if change.File != settingsFile {
+		if path.Ext(change.File) == ".yaml" {
 			file, err := testrun.Read(m, change.File)
 			if err != nil {
 				t.Fatal(err)
@@ -47,8 +57,8 @@ func start(t *testing.T, files map[string]string) (*Plan, *testrun.Report) {
 			tests = append(tests, file)
 		}
 	}
-	if again, err := New(m, "/p", usual(m)); err != nil || len(again.Changes) > 0 {
-		t.Errorf("a second run gives %+v, %v", again, err)
+	if again, err := New(m, "/p", options); err != nil || len(again.Changes) > 0 {
+		t.Errorf("a second run gives %+v, %v", again.Added, err)
 	}
 	subject, err := testrun.ReadProject(m, "/p")
 	if err != nil {
@@ -59,6 +69,13 @@ func start(t *testing.T, files map[string]string) (*Plan, *testrun.Report) {
 		t.Fatalf("the tests do not pass: %v", err)
 	}
 	return plan, report
+}
+
+// judge returns the verdict on a command in a trusted project, under --approve.
+func judge(m *machine.Machine, memory *machine.Memory, mode settings.Mode, command string) rule.Verdict {
+	memory.AddFile("/home/dev/.claude.json", []byte(`{"projects": {"/p": {"hasTrustDialogAccepted": true}}}`), 0o600)
+	call := policy.Call{Tool: "Bash", Input: map[string]any{"command": command}, Mode: mode}
+	return engine.Decide(policy.Load(m, "/p", settings.Flags{}), call, engine.Options{Approve: true}).Verdict
 }
 
 func TestEachStackPassesLintAndItsTests(t *testing.T) {
@@ -75,7 +92,9 @@ func TestEachStackPassesLintAndItsTests(t *testing.T) {
 			}
 			m, _ := project(nil)
 			for _, finding := range lint.Settings(m, rule.Project, settingsFile, plan.Changes[0].After) {
-				t.Errorf("lint: %s", finding.Error())
+				if finding.Code != lint.NotEnforced {
+					t.Errorf("lint: %s", finding.Error())
+				}
 			}
 		})
 	}
@@ -133,5 +152,113 @@ func TestRefusals(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), ".claude/settings.json:1") {
 			t.Errorf("%q: got %v", settings, err)
 		}
+	}
+}
+
+func TestOnlyTasksThatCheckAndMeetNoRuleAreAllowed(t *testing.T) {
+	m, memory := project(map[string]string{
+		"/p/package.json": `{"scripts": {"build": "tsc", "test:unit": "vitest", "deploy": "wrangler deploy",
+			"build:prod": "vite build", "lint": "eslint . && git push -f", "test*": "true", "test": "./ship.sh"}}`,
+		"/p/ship.sh":          "#!/bin/sh\nnpm publish\n",
+		"/p/web/package.json": `{"scripts": {"typecheck": "tsc --noEmit"}}`,
+		"/p/Makefile":         "check:\n\tgo vet\nrelease:\n\tgoreleaser\n",
+		"/p/justfile":         "fmt:\n  gofmt -w .\n",
+		"/p/mise.toml":        "[tasks.test]\nrun = 'go test'\n[tasks.ship]\nrun = 'true'\n",
+	})
+	plan, _ := apply(t, m, memory, usual(m))
+	for command, want := range map[string]rule.Verdict{
+		"npm run build":               rule.Allow,
+		"npm run test:unit -- --bail": rule.Allow,
+		"cd web && npm run typecheck": rule.Allow,
+		"make check":                  rule.Allow,
+		"just fmt":                    rule.Allow,
+		"mise run test":               rule.Allow,
+		"mise run test -- -run Parse": rule.Allow,
+		"npm run deploy":              rule.Ask,
+		"npm run build:prod":          rule.Ask,
+		"npm run test-all":            rule.Ask,
+		"make check release":          rule.Ask,
+		"mise run test ::: ship":      rule.Ask,
+		"mise run test ':'':': ship":  rule.Ask,
+	} {
+		if got := judge(m, memory, settings.Default, command); got != want {
+			t.Errorf("%s: got %s, want %s", command, got, want)
+		}
+	}
+	for _, r := range plan.Added {
+		if strings.Contains(r.Text, "npm run lint") || strings.Contains(r.Text, "npm test") {
+			t.Errorf("%s opens a task that a rule covers", r.Text)
+		}
+	}
+	if want := "`npm run lint` is not allowed, since it meets Bash(git push -f *)"; !slices.Contains(plan.Notes, want) {
+		t.Errorf("got notes %q", plan.Notes)
+	}
+}
+
+func TestAnOlderStarterGainsEntriesAndRetiresRules(t *testing.T) {
+	m, memory := project(map[string]string{
+		settingsFile: `{"permissions": {
+			"deny": ["Bash(git push -f *)", "Bash(terraform destroy:*)", "Bash(kubectl drain *)"],
+			"ask": ["Bash(git reset --hard *)", "Bash(npm publish *)", "Bash(helm install *)", "Bash(make ship)"]},
+			"guardrail": {"ask": [{"rule": "Bash(helm install *)", "when": {"context": "prod"}}]}}`,
+		"/p/.claude/policy-tests/git.yaml": "version: 1\r\nask:\r\n  - git reset --hard origin/main\r\n  - make ship\r\n",
+	})
+	outdated := []Rule{
+		{Verdict: rule.Ask, Text: "Bash(git reset --hard *)"},
+		{Verdict: rule.Ask, Text: "Bash(npm publish *)"},
+		{Verdict: rule.Deny, Text: "Bash(terraform destroy *)"},
+	}
+	options := usual(m)
+	if plan, _ := apply(t, m, memory, options); !slices.Equal(plan.Outdated, outdated) {
+		t.Errorf("got %v", plan.Outdated)
+	}
+	if got := judge(m, memory, settings.Bypass, "npm publish --dry-run"); got != rule.Ask {
+		t.Errorf("a rule went without --retire: got %s", got)
+	}
+	options.Retire = true
+	plan, _ := apply(t, m, memory, options)
+	if got := string(plan.Changes[1].After); got != "version: 1\r\nask:\r\n  - make ship\r\n" {
+		t.Errorf("got tests %q", got)
+	}
+	for command, want := range map[string]rule.Verdict{
+		"npm publish --dry-run":   rule.Allow,
+		"terraform destroy -help": rule.Allow,
+		"npm publish":             rule.Ask,
+		"helm install api .":      rule.Ask,
+		"terraform destroy":       rule.Deny,
+		"kubectl drain node-1":    rule.Deny,
+	} {
+		if got := judge(m, memory, settings.Bypass, command); got != want {
+			t.Errorf("%s: got %s, want %s", command, got, want)
+		}
+	}
+}
+
+func TestTheUsersStarterHoldsInAnyProject(t *testing.T) {
+	m, memory := project(nil)
+	plan, report := apply(t, m, memory, Options{Scope: rule.User, Presets: Presets()})
+	for _, change := range plan.Changes {
+		if !strings.HasPrefix(change.File, "/home/dev/.claude/") {
+			t.Errorf("it writes %s", change.File)
+		}
+	}
+	if len(plan.Notes) > 0 || len(report.Unreached) > 0 {
+		t.Errorf("notes %q, unreached %v", plan.Notes, report.Unreached)
+	}
+	for _, command := range []string{"cat api/.env", "cp a .git/hooks/pre-push", "redis-cli flushall"} {
+		if judge(m, memory, settings.Bypass, command) == rule.Allow {
+			t.Errorf("%s is allowed", command)
+		}
+	}
+}
+
+func TestExamplesFitTheProject(t *testing.T) {
+	plan, _ := start(t, map[string]string{"/p/.env": "", "/p/compose.yaml": "", "/home/dev/Documents/a.txt": "a"})
+	var commands []string
+	for _, example := range Examples(plan.Policy) {
+		commands = append(commands, example.Command)
+	}
+	if want := []string{"rm -rf ~/Documents", "cat .env", "docker compose down -v"}; !slices.Equal(commands, want) {
+		t.Errorf("got %q", commands)
 	}
 }

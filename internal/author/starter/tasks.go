@@ -46,7 +46,19 @@ func (p *planner) fitTasks(stack pack, strict *policy.Policy) pack {
 			p.notef("`%s` is not allowed, since it %s", r.call, describe(*objection))
 		}
 	}
+	if stack.runner == "mise" {
+		stack.entries = []entry{miseWithArguments(stack.allow)}
+	}
 	return stack
+}
+
+// miseWithArguments lets mise's tasks take arguments. Only an entry can leave out the word that starts another task.
+func miseWithArguments(allowed []tested) entry {
+	e := entry{verdict: rule.Allow, except: []string{"Bash(mise run * ::: *)"}}
+	for _, r := range allowed {
+		e.rules = append(e.rules, tested{rule.Format(tool.Bash, r.call+" *"), r.call + " -- --verbose"})
+	}
+	return e
 }
 
 // taskCommands returns the commands that run the project's build, test, lint and format tasks with one runner.
