@@ -1,6 +1,9 @@
 package policy
 
-import "github.com/guardrail/guardrail/internal/config/rule"
+import (
+	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/config/rule"
+)
 
 // Kind is the sort of thing that a reason rests on.
 type Kind string
@@ -55,6 +58,8 @@ type Reason struct {
 	Part string
 	// Offset is where Part starts in the command line.
 	Offset int
+	// Via is the line of a script or a task file, to which Part leads, that this is about. It is nil for Part itself.
+	Via *effect.Link
 	// Rule is the rule that matched or may apply, if any.
 	Rule *rule.Rule
 	// Entry is the entry of the guardrail block that the rule belongs to, if any.

@@ -26,6 +26,7 @@ type Request struct {
 
 	resolved [6]resolvedPath // the paths last asked about, the latest first
 	effects  *effect.Analysis
+	followed *effect.Analysis
 	subagent *extension.Agent
 }
 
@@ -70,16 +71,29 @@ func (r *Request) Having(effects *effect.Analysis) *Request {
 	return &other
 }
 
-// Effects returns what the call's command line would do. The call must be one that [Call.HasEffects].
+// Effects returns what the call's command line itself shows. The call must be one that [Call.HasEffects].
 func (r *Request) Effects() *effect.Analysis {
 	if r.effects == nil {
-		r.effects = r.analyze()
+		r.effects = r.analyze(false)
 	}
 	return r.effects
 }
 
-func (r *Request) analyze() *effect.Analysis {
-	environment := shell.Environment{Machine: r.Policy.Machine, Dir: r.Dir}
+// FollowedEffects is [Request.Effects] with what the line's scripts and tasks would do. It is nil
+// where the line runs none. Call it first, since such a line is then analysed only once.
+func (r *Request) FollowedEffects() *effect.Analysis {
+	if r.followed == nil {
+		r.followed = r.analyze(true)
+	}
+	if len(r.followed.Followed) > 0 {
+		return r.followed
+	}
+	r.effects = cmp.Or(r.effects, r.followed)
+	return nil
+}
+
+func (r *Request) analyze(follow bool) *effect.Analysis {
+	environment := shell.Environment{Machine: r.Policy.Machine, Dir: r.Dir, Follow: follow, Project: r.Policy.Start}
 	if r.Entry().Kind == tool.RunsPowerShell {
 		return shell.AnalyzePowerShell(r.Main(), environment)
 	}

@@ -24,6 +24,8 @@ type Effects struct {
 	Guessed bool
 	// Globbed is set when the shell expands a glob.
 	Globbed bool
+	// Followed are the scripts and task files that were read. It is empty where nothing in them would run.
+	Followed []string
 }
 
 // AfterDescendants returns the place of the first command after one that it has not started, directly or not.
@@ -35,10 +37,17 @@ func (e *Effects) AfterDescendants(run int) int {
 	return end
 }
 
-// Site is the simple command of the line that an effect comes from.
+// Site is the simple command that an effect comes from.
 type Site struct {
-	Part   string
+	// Part is the command as it is written, in the line or in a followed file.
+	Part string
+	// Offset is where Part starts. The followed files are counted on from the end of the line, so
+	// an offset names one written command.
 	Offset int
+	// Via is the command's place in a followed file. It is nil in the line itself.
+	Via *Link
+	// Conditional marks an effect that a followed file has only under a condition which cannot be known.
+	Conditional bool
 	// Inferred marks an effect that is inferred from inline code, or happens on another machine.
 	Inferred bool
 	// Runs counts the commands up to the one that has the effect. It is 0 where none has.

@@ -33,16 +33,22 @@ type Environment struct {
 	// Exact takes no short cuts: a loop runs for each match of its glob, however many, and a
 	// cd may fail unless its folder is there already.
 	Exact bool
+	// Follow also reads the scripts and tasks that the line runs. If [effect.Effects.Followed]
+	// is then empty, the result is the same as without it.
+	Follow bool
+	// Project is the folder of the project, whose scripts are never taken for installed tools.
+	Project string
 }
 
 // Analyze follows a line through its variables, functions, loops and nested shells. Both
 // sides of every branch count.
 func Analyze(script *Script, env Environment) *effect.Analysis {
 	a := newAnalyzer(script, env)
-	if err := withinLimits(a.follow); err != nil {
+	if err := withinLimits(a.wholeLine); err != nil {
 		a.Err = err
 	}
-	if effect.IsTooLarge(a.Err) {
+	a.Followed = a.followedFiles()
+	if effect.IsTooLarge(a.Err) && a.Followed == nil {
 		cause := a.Err
 		a.skim()
 		a.Err = cause
@@ -74,6 +80,8 @@ type analyzer struct {
 	// foldersChanged is set once the line may have removed a folder, or closed it to entry.
 	foldersChanged bool
 	skimming       bool
+
+	follower follower
 }
 
 // context is what a command takes from the constructs around it.
@@ -85,6 +93,7 @@ type context struct {
 	out     *output          // where the standard output is gathered, if it matters
 	nesting int              // of scripts and launchers
 	frame   *frame           // of the function that is running, if any
+	origin  *origin          // of the followed text that is running, if any
 
 	inSource effect.InputSource // of in
 
@@ -103,7 +112,7 @@ func newAnalyzer(script *Script, env Environment) *analyzer {
 	return a
 }
 
-func (a *analyzer) follow() {
+func (a *analyzer) wholeLine() {
 	a.spend(parseCost * min(len(a.line.Source), effect.MaxLine))
 	ends := a.statements(a.line.File.Stmts, []state{{dir: a.Dir}})
 	a.runTraps(ends)

@@ -114,7 +114,7 @@ func (a *analyzer) record(words, assignments []string, s state) *program.Invocat
 	a.spend(len(inv.Options) * (wordCost + 2*len(words))) // The options are searched for each operand.
 
 	// A program in a temporary folder is like a script file, which is no reason to ask.
-	unknownIsHarmless := a.speculative || inv.Name == effect.Scratch
+	unknownIsHarmless := a.speculative || a.inFile() || inv.Name == effect.Scratch
 	if !effect.Known(inv.Name) && unknownIsHarmless {
 		return inv
 	}
@@ -184,6 +184,7 @@ func (a *analyzer) programName(word string) string {
 func (a *analyzer) program(c *command) {
 	outer := a.context
 	handler := c.handler()
+	a.followTasks(c)
 	c.dir = a.workDir(c.Invocation, c.words, c.dir)
 	if c.Facts().ChangesEnvironment {
 		c.noteReplaced()

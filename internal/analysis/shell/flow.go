@@ -46,9 +46,7 @@ func (a *analyzer) statement(stmt *syntax.Stmt, s state) []state {
 		panic(limit{effect.ErrTooDeep})
 	}
 	outer := a.context
-	if a.script == a.line {
-		a.locate(stmt)
-	}
+	a.locate(stmt)
 	firstOpened := len(a.Files)
 	s.history = s.settled()
 	target := a.redirect(stmt.Redirs, &s)
@@ -79,8 +77,15 @@ func (a *analyzer) statement(stmt *syntax.Stmt, s state) []state {
 	return states
 }
 
-// locate makes a statement of the line itself the site of what follows.
+// locate makes a statement of the line itself, or of a followed file, the site of what follows.
 func (a *analyzer) locate(stmt *syntax.Stmt) {
+	written := a.line
+	if a.inFile() {
+		written = a.origin.script
+	}
+	if a.script != written {
+		return
+	}
 	var node syntax.Node
 	switch stmt.Cmd.(type) {
 	case *syntax.CallExpr, *syntax.DeclClause, *syntax.TestClause:
@@ -91,9 +96,14 @@ func (a *analyzer) locate(stmt *syntax.Stmt) {
 		}
 		node = stmt.Redirs[0]
 	}
-	a.call, _ = node.(*syntax.CallExpr)
-	a.site.Part = a.line.Text(node)
+	a.site.Part = written.Text(node)
 	a.site.Offset = int(node.Pos().Offset())
+	if a.inFile() {
+		a.site.Offset += a.origin.offset
+		a.site.Via = a.origin.link(node.Pos())
+	} else {
+		a.call, _ = node.(*syntax.CallExpr)
+	}
 }
 
 func (a *analyzer) command(cmd syntax.Command, s state) []state {

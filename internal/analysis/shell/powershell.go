@@ -25,6 +25,7 @@ func AnalyzePowerShell(source string, env Environment) *effect.Analysis {
 	skimmed := source[:min(len(source), effect.MaxSkimmed)]
 	err := withinLimits(func() { a.powerShell(skimmed, state{dir: env.Dir}) })
 	a.Err = cmp.Or(a.Err, err)
+	a.Followed = a.followedFiles()
 	return &a.Analysis
 }
 

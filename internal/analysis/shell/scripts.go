@@ -32,7 +32,7 @@ func (a *analyzer) evaluate(text string, s state) []state {
 
 // noteError keeps the first error in the text that a line runs. The error may be nil.
 func (a *analyzer) noteError(err error) {
-	if a.Err == nil && !a.speculative {
+	if a.Err == nil && !a.speculative && !a.inFile() {
 		a.Err = err
 	}
 }

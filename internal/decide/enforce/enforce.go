@@ -16,6 +16,7 @@ import (
 // Objections returns what speaks against a call. "No rule matched" is not an objection.
 func Objections(r *policy.Request) policy.Reasons {
 	c := check{Request: r}
+	c.followed = followedEffects(r)
 	c.configuration()
 	c.rules(r.Policy.Enforced())
 	c.entries()
@@ -24,6 +25,7 @@ func Objections(r *policy.Request) policy.Reasons {
 	if r.HasEffects() && r.Effects().Walker.Err != nil {
 		c.tooManyFiles(r.Effects().Walker.Err)
 	}
+	c.followedFiles()
 	return c.reasons
 }
 
@@ -37,6 +39,11 @@ type check struct {
 	entry *policy.Entry
 	// isTrial is set while the rules of all entries are tried together, without their conditions.
 	isTrial bool
+
+	// followed is the line with its scripts and tasks, or nil if it runs none.
+	followed *effect.Analysis
+	// isFollowing is set while those effects are judged.
+	isFollowing bool
 
 	// hookScripts is kept once it is known, because finding it parses every hook's command.
 	hookScripts      []string
@@ -58,12 +65,18 @@ const maxReasons = 200
 
 // object records an objection. One about an effect that is only inferred never denies.
 func (c *check) object(at effect.Site, reason policy.Reason) {
-	reason.Part = at.Part
-	reason.Offset = at.Offset
-	if at.Inferred {
+	isDoubt := reason.Kind == policy.ByUnknown || reason.Kind == policy.ByLimit
+	if c.isFollowing && isDoubt {
+		return
+	}
+	inLine := at.InLine()
+	reason.Part = inLine.Part
+	reason.Offset = inLine.Offset
+	reason.Via = at.Via
+	if at.Inferred || at.Conditional {
 		reason.Verdict = max(reason.Verdict, rule.Ask)
 	}
-	key := finding{kind: reason.Kind, offset: at.Offset, rule: reason.Rule}
+	key := finding{kind: reason.Kind, offset: reason.Offset, rule: reason.Rule}
 	if i, repeated := c.indexOf[key]; repeated {
 		if reason.Verdict < c.reasons[i].Verdict {
 			c.reasons[i] = reason
@@ -140,7 +153,7 @@ func (c *check) unanalysed(err error, sets rule.Sets) {
 		return
 	}
 	// A line that does not parse matters only while some rule could apply to it.
-	if slices.ContainsFunc([]string{tool.Bash, tool.Read, tool.Edit, tool.WebFetch}, sets.Restricts) {
+	if slices.ContainsFunc(lineTools, sets.Restricts) {
 		reason.Summary = "the command does not parse"
 		reason.Text = reason.Summary + " (" + err.Error() + ")"
 		reason.Hint = "fix its syntax"
