@@ -14,6 +14,10 @@ type Analysis struct {
 	Walker filewalk.Walker
 	// DotGlob is set when the line makes wildcards match hidden files too.
 	DotGlob bool
+	// Inherited are the variables that the line uses and has not set. A name may be repeated.
+	Inherited []string
+	// Written is the text that the line leaves in files, by their clean paths. It may hold [Unknown] pieces.
+	Written map[string]string
 }
 
 // Matches returns the files that a file's glob matches now.

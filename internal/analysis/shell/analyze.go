@@ -33,6 +33,8 @@ type Environment struct {
 	// Exact takes no short cuts: a loop runs for each match of its glob, however many, and a
 	// cd may fail unless its folder is there already.
 	Exact bool
+	// Observer follows what the line prints. It is nil in the analysis that rules are held against.
+	Observer effect.Observer
 	// Follow also reads the scripts and tasks that the line runs. If [effect.Effects.Followed]
 	// is then empty, the result is the same as without it.
 	Follow bool
@@ -81,6 +83,8 @@ type analyzer struct {
 	foldersChanged bool
 	skimming       bool
 
+	terminal *output // the line's own output, under an observer
+
 	follower follower
 }
 
@@ -96,6 +100,7 @@ type context struct {
 	origin  *origin          // of the followed text that is running, if any
 
 	inSource effect.InputSource // of in
+	errors   *output            // where the standard error goes, under an observer
 
 	pipeline, stage int
 	launched        bool // by a program or a child shell
@@ -109,6 +114,7 @@ func newAnalyzer(script *Script, env Environment) *analyzer {
 	a.Walker.Machine = env.Machine
 	a.Err = script.Err
 	a.script = script
+	a.openTerminal()
 	return a
 }
 

@@ -79,6 +79,7 @@ func (a *analyzer) run(words, assignments []string, s state) []state {
 	caller := a.site.Runs
 	index := len(a.Runs)
 	c := &command{Invocation: a.record(words, assignments, s), words: words, state: s, run: index}
+	a.observe(c)
 	// Whether a definition is in force depends on the path taken, so a program that the
 	// table knows is judged beside a function of its name.
 	own := a.site.Runs

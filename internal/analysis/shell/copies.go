@@ -80,6 +80,8 @@ func (a *analyzer) copy(c *command, role program.Role, from, target string, walk
 	}
 	if text, ok := a.written[source]; ok {
 		a.write(target, text)
+	} else if a.Observer != nil && a.content(source) != effect.Unknown {
+		a.write(target, a.content(source))
 	}
 	if role == program.Link {
 		if !c.Has("-r") {

@@ -44,7 +44,9 @@ func (a *analyzer) declare(clause *syntax.DeclClause, s *state) {
 			a.declareWords(&d, fields, s)
 		}
 	}
-	a.record(words, assignments, *s)
+	c := command{run: len(a.Runs), words: words, state: *s}
+	c.Invocation = a.record(words, assignments, *s)
+	a.observe(&c)
 }
 
 // keptValue returns the value that a declared name keeps from an assignment in front of the

@@ -263,7 +263,8 @@ func unescape(text string) string {
 func (a *analyzer) substitute(list []*syntax.Stmt, s state) string {
 	branches := a.branches
 	text := strings.TrimRight(a.capture(list, s), "\n")
-	if a.branches == branches {
+	// An observer asks what may be printed.
+	if a.branches == branches || a.Observer != nil {
 		return text
 	}
 	// Only some of what was gathered gets printed. $(which a || which b) is either program.

@@ -177,6 +177,9 @@ func (a *analyzer) slice(p *syntax.ParamExp, values []string, s *state) []string
 			return values[from-1:]
 		}
 	}
+	if a.Observer != nil && len(values) == 1 {
+		return []string{substring(p.Slice, values[0])}
+	}
 	return unknownValue
 }
 

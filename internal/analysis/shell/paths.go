@@ -81,6 +81,7 @@ func (a *analyzer) physical(dir, word string) string {
 func (a *analyzer) write(name, text string) {
 	if a.written == nil {
 		a.written = map[string]string{}
+		a.Written = a.written
 	}
 	a.written[name] = text
 }
@@ -100,6 +101,11 @@ func (a *analyzer) content(name string) string {
 	}
 	if text, ok := a.written[name]; ok || name == "/dev/null" {
 		return text
+	}
+	if a.Observer != nil {
+		if text, found := a.Observer.File(name, a.elsewhere); found {
+			return text
+		}
 	}
 	return effect.Unknown
 }

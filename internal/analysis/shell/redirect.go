@@ -22,6 +22,9 @@ func (a *analyzer) print(text string) {
 	}
 	a.spend(len(text))
 	a.out.WriteString(text)
+	if a.Observer != nil {
+		a.Observer.Printed(a.site.Command(), text, a.out == a.terminal)
+	}
 }
 
 // lines splits text into its lines, of which there is at least one.
@@ -48,13 +51,16 @@ func (a *analyzer) redirect(redirects []*syntax.Redirect, s *state) (target dest
 			continue
 		}
 		name := a.open(r, effect.Writes, s)
-		if r.N != nil && r.N.Value != "1" {
-			continue
+		before := a.out
+		if r.N == nil || r.N.Value == "1" {
+			a.out = &output{}
+			target = destination{path: name, out: a.out}
+			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
+				a.print(a.written[name])
+			}
 		}
-		a.out = &output{}
-		target = destination{path: name, out: a.out}
-		if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
-			a.print(a.written[name])
+		if a.Observer != nil {
+			a.joinStreams(r, name, before)
 		}
 	}
 	return target

@@ -163,6 +163,20 @@ func (a *analyzer) lookup(s *state, name string) ([]string, bool) {
 	case name == "TMPDIR":
 		return []string{effect.Scratch}, true
 	}
+	return a.inherit(name)
+}
+
+// inherit returns a variable of the environment, which only an observer knows.
+func (a *analyzer) inherit(name string) ([]string, bool) {
+	if a.Observer != nil {
+		if value, found := a.Observer.Variable(a.site.Command(), name); found {
+			return []string{value}, true
+		}
+	}
+	isRepeated := len(a.Inherited) > 0 && a.Inherited[len(a.Inherited)-1] == name
+	if !isRepeated {
+		a.Inherited = append(a.Inherited, name)
+	}
 	return []string{effect.Unknown}, false
 }
 
