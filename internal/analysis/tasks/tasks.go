@@ -50,6 +50,8 @@ func Steps(call Call) ([]Step, error) {
 	switch call.TaskRunner() {
 	case program.MiseTasks:
 		return follow(call, (*reader).mise)
+	case program.MakeTasks:
+		return follow(call, (*reader).make)
 	default:
 		return nil, nil
 	}
@@ -69,5 +71,6 @@ func List(m *machine.Machine, dir string) []Task {
 	return slices.Concat(
 		r.listScripts(),
 		r.listMise(),
+		r.listMake(),
 	)
 }

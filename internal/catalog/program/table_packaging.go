@@ -242,13 +242,32 @@ var packaging = []Program{
 	{
 		Names: "make|gmake",
 		Tasks: MakeTasks,
-		Options: `-C|--directory=dir -f|--file|--makefile=read -j|--jobs=? -l=? -I= -o= -W=
-			-n|--dry-run|--just-print`,
+		Options: `-C|--directory=dir -f|--file|--makefile=read -I|--include-dir= -E|--eval=
+			-j|--jobs=? -l|--load-average|--max-load=? -O|--output-sync=? --debug=? --shuffle=? --jobserver-style=
+			-o|--old-file|--assume-old= -W|--what-if|--new-file|--assume-new= -n|--dry-run|--just-print|--recon
+			-q|--question -t|--touch -B|--always-make -e|--environment-overrides -i|--ignore-errors -k|--keep-going
+			-S|--no-keep-going|--stop -s|--silent|--quiet --no-silent -r|--no-builtin-rules -R|--no-builtin-variables
+			-L|--check-symlink-times -p|--print-data-base -w|--print-directory --no-print-directory --trace
+			--warn-undefined-variables -b -m -d -h|--help -v|--version`,
 		Operands: "name...",
+		Traits:   Abbreviates,
 		Harmless: &makeHarmless,
 	},
 	{Names: "rails rake", Options: "-f|--rakefile=name -e|--environment=", Operands: "name..."},
-	{Names: "just", Tasks: JustTasks, Options: "-f|--justfile=name -d|--working-directory=dir", Operands: "text..."},
+	{
+		Names: "just",
+		Tasks: JustTasks,
+		Options: `-f|--justfile=name -d|--working-directory=dir -g|--global-justfile --ceiling= --set=text,text
+			--shell= --shell-arg= --clear-shell-args --shell-command --tempdir= --cygpath= --dotenv-filename=
+			-E|--dotenv-path= --no-dotenv -n|--dry-run --no-deps --one --yes --allow-missing --unstable --explain
+			-q|--quiet -v|--verbose --color= --command-color= --highlight --no-highlight --timestamp
+			--timestamp-format= --alias-style= --group= --list-heading= --list-prefix= --list-submodules --no-aliases
+			-u|--unsorted --dump-format= --check --chooser= --choose -c|--command=command --evaluate --changelog
+			--completions= --dump -e|--edit --fmt --groups --init --json -l|--list --man -s|--show --summary --usage
+			--variables -h|--help -V|--version`,
+		Operands: "text...",
+		Traits:   InOrder,
+	},
 	{
 		Names:    "mvn|mvnw",
 		Options:  "-f|--file=name -s|--settings=name -P= -pl= -T= -Dsonar.login=+secret",
