@@ -1,11 +1,14 @@
-# Each runs when a commit touches the project's agent configuration. See docs/lint.md.
+# Each runs when a commit touches the agent configuration of a project or a standard. See docs/lint.md.
 - id: guardrail-lint
   name: guardrail lint
   description: Find the rules, hooks and files that do not do what they say.
   entry: guardrail lint
   args: [.]
   language: golang
-  files: &policy (^|/)(\.claude/|\.claude-plugin/|\.mcp\.json$|hooks/hooks\.json$)
+  files: &policy |
+    (?x)
+    (^|/)(\.claude/|\.claude-plugin/|\.mcp\.json$|hooks/hooks\.json$)
+    |^(settings\.json$|groups/[^/]+/settings\.json$|(groups/[^/]+/)?tests/.*\.ya?ml$)
   pass_filenames: false
 
 - id: guardrail-test

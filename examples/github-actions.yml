@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/guardrail.yml. Nothing in the policy is run.
+# Copy this to .github/workflows/guardrail.yml, in a project or in a standard. Nothing in the policy is run.
 name: agent policy
 
 on: pull_request

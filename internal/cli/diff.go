@@ -48,13 +48,14 @@ const (
 func (a *app) diffCommand() *cobra.Command {
 	c := &comparing{app: a}
 	command := &cobra.Command{
-		Use:   "diff [flags] OLD [NEW]",
+		Use:   "diff [flags] [OLD [NEW]]",
 		Short: "Say what a change to a policy means, and prove when it does not widen",
 		Long: `Compares two settings files, two folders or two git revisions. With one revision,
-it compares that with the working tree. In a folder or a revision it finds each project,
-plugin, standard and managed policy. Nothing in them is run, and your own settings play no part.`,
-		Example: `  guardrail diff HEAD
-  guardrail diff --fail-on widen --format markdown origin/main HEAD
+by default HEAD, it compares that with the working tree. A...B is what B has changed since
+it left A. In a folder or a revision it finds each project, plugin, standard and managed
+policy. Nothing in them is run, and your own settings play no part.`,
+		Example: `  guardrail diff
+  guardrail diff --fail-on widen --format markdown origin/main...HEAD
   guardrail diff --scope managed old.json new.json`,
 		RunE: func(command *cobra.Command, args []string) error { return c.run(command.Context(), args) },
 	}
@@ -70,7 +71,7 @@ plugin, standard and managed policy. Nothing in them is run, and your own settin
 
 func (c *comparing) checkArguments(args []string) error {
 	switch {
-	case len(args) == 0 || len(args) > 2:
+	case len(args) > 2:
 		return errors.New("name two files, two folders, or one or two git revisions; see guardrail diff --help")
 	case !slices.Contains([]string{"", "user", "project", "local", "flag", "managed"}, c.scope):
 		return fmt.Errorf("--scope %s: use user, project, local, flag or managed", c.scope)
@@ -164,7 +165,7 @@ func (c *comparing) open(ctx context.Context, args []string) (before, after oper
 	switch {
 	case both(isFile):
 		return c.openFiles(args)
-	case meantAsFiles && len(args) == 1:
+	case meantAsFiles && len(args) < 2:
 		return before, after, errors.New("name two files, OLD and NEW")
 	case meantAsFiles:
 		other := args[0]
@@ -253,9 +254,18 @@ func (c *comparing) openRevisions(ctx context.Context, names []string) (before, 
 	m := c.machine
 	dir := m.Resolve(m.Dir)
 	repository := git.Find(m, dir)
+	if len(names) == 0 {
+		names = []string{"HEAD"}
+	}
 	if repository == nil {
 		const hint = "name two files or two folders that exist; there is no git repository here"
 		return before, after, fmt.Errorf("%s: %s", strings.Join(names, " and "), hint)
+	}
+	if len(names) == 1 {
+		names, err = diff.SplitRange(ctx, m, repository.Top, names[0])
+		if err != nil {
+			return before, after, err
+		}
 	}
 	var trees []diff.Tree
 	for _, name := range names {

@@ -71,7 +71,6 @@ func (p *printer) doctorReport(report *doctor.Report) {
 			rows = append(rows, row{{}, {}, {}, bold("fix: " + check.Fix)})
 		}
 	}
-	p.table(rows)
 	switch {
 	case failed > 0:
 		p.printf("%s %s failed.\n", red("Not protected:"), counted(failed, "check"))
@@ -80,4 +79,6 @@ func (p *printer) doctorReport(report *doctor.Report) {
 	default:
 		p.printf("%s %s.\n", green("Protected:"), strings.Join(report.Protected, ", "))
 	}
+	p.printf("\n")
+	p.table(rows)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 
@@ -13,6 +14,8 @@ import (
 	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/config/rule"
+	"github.com/guardrail/guardrail/internal/config/settings"
+	"github.com/guardrail/guardrail/internal/fleet/standard"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
@@ -43,8 +46,9 @@ func (a *app) lintCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "lint [flags] [file | folder]...",
 		Short: "Find the rules, hooks and files that do not do what they say",
-		Long: `Checks everything in force here, or the files and folders named, each on its own:
-settings, subagents, skills, hooks, plugins, marketplaces and MCP servers.
+		Long: `Checks everything in force here and the standard that you are in, or else the files and
+folders named, each on its own: settings, subagents, skills, hooks, plugins, standards,
+marketplaces and MCP servers.
 Nothing is run. Exits with 1 when there is an error.`,
 		Example: `  guardrail lint
   guardrail lint .                          the project, without anybody's own settings
@@ -139,9 +143,9 @@ func (l *linting) fails(f lint.Finding) bool {
 // findings returns those that are neither accepted nor ignored.
 func (l *linting) findings(m *machine.Machine) (all []lint.Finding, err error) {
 	if len(l.files) == 0 {
-		all = lint.Policy(policy.Load(m, m.Dir, l.claudeFlags))
+		all, err = l.findingsHere(m)
 	} else {
-		all, err = lint.Files(m, rule.Scope(l.scope), l.files...)
+		all, err = l.findingsInFiles(m)
 	}
 	if err != nil {
 		return nil, err
@@ -150,6 +154,45 @@ func (l *linting) findings(m *machine.Machine) (all []lint.Finding, err error) {
 	l.hidden = len(all) - len(open)
 	isIgnored := func(f lint.Finding) bool { return slices.Contains(l.ignore, string(f.Code)) }
 	return slices.DeleteFunc(open, isIgnored), nil
+}
+
+// findingsHere is about all that is in force in the current folder, and the standard that it is in.
+func (l *linting) findingsHere(m *machine.Machine) ([]lint.Finding, error) {
+	inForce := lint.Policy(policy.Load(m, m.Dir, l.claudeFlags))
+	dir := standard.Find(m, m.Dir)
+	if dir == "" {
+		return inForce, nil
+	}
+	own, err := standard.LintAll(m, dir)
+	return lint.Merge(inForce, own), err
+}
+
+// findingsInFiles reads a named standard as its builds do, and not as the plugin that it looks like.
+func (l *linting) findingsInFiles(m *machine.Machine) ([]lint.Finding, error) {
+	var names []string
+	var ofStandards []lint.Finding
+	for _, name := range l.files {
+		named := m.Resolve(m.Abs(m.Dir, name))
+		dir := standard.Owning(m, named)
+		if dir == "" || l.scope != "" {
+			names = append(names, name)
+			continue
+		}
+		found, err := standard.LintAll(m, dir)
+		if err != nil {
+			return nil, err
+		}
+		isElsewhere := func(f lint.Finding) bool { return !machine.Within(named, f.File) }
+		ofStandards = append(ofStandards, slices.DeleteFunc(found, isElsewhere)...)
+		// The standard's repository may be a project too.
+		for _, file := range []string{settings.ProjectFile, settings.LocalFile} {
+			if m.Exists(path.Join(named, file)) {
+				names = append(names, path.Join(named, file))
+			}
+		}
+	}
+	found, err := lint.Files(m, rule.Scope(l.scope), names...)
+	return lint.Merge(found, ofStandards), err
 }
 
 // record reads the project's list, and adds the findings that --accept names.

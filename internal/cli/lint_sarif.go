@@ -15,7 +15,14 @@ func (l *linting) sarif(findings []lint.Finding) any {
 	type object = map[string]any
 	var rules []object
 	for _, code := range lint.Codes() {
-		rules = append(rules, object{"id": code.Name, "shortDescription": object{"text": code.Summary}})
+		accept := " If it is meant as it is, run: guardrail lint --accept " + string(code.Name)
+		// GitHub's code scanning requires all three texts.
+		rules = append(rules, object{
+			"id":               code.Name,
+			"shortDescription": object{"text": code.Summary},
+			"fullDescription":  object{"text": code.Summary + ". " + code.Fix},
+			"help":             object{"text": code.Fix + accept},
+		})
 	}
 	// In a message, braces open a placeholder and brackets a link.
 	escaper := strings.NewReplacer("{", "{{", "}", "}}", "](", `\](`)

@@ -73,6 +73,7 @@ func (b *building) lint(s *standard.Standard) error {
 	findings := s.Lint()
 	for _, f := range findings {
 		if f.Severity != lint.Note {
+			f.File = b.machine.Display(b.machine.Resolve(b.machine.Dir), f.File)
 			b.out.printf("%s: %s [%s]\n", f.Severity, &f.Problem, f.Code)
 		}
 	}

@@ -3,13 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/guardrail/guardrail/internal/author/testrun"
 	"github.com/guardrail/guardrail/internal/base/atomicfile"
 	"github.com/guardrail/guardrail/internal/base/git"
+	"github.com/guardrail/guardrail/internal/fleet/standard"
 )
 
 // testRun is one run of the test command.
@@ -26,7 +29,8 @@ func (a *app) testCommand() *cobra.Command {
 		Use:   "test [flags] [file | folder]...",
 		Short: "Check that calls get the verdicts that you expect",
 		Long: `Runs YAML files of calls and verdicts, by default those in ` + testrun.Folder + `.
-They see the project's shared settings and nobody's own. No call and no hook is run.
+They see the project's shared settings and nobody's own. In a standard, its tests run
+against it and against each of its groups. No call and no hook is run.
 Exits with 1 when a test fails, or when none ran.`,
 		Example: `  guardrail test
   guardrail test --variants --junit report.xml
@@ -48,21 +52,12 @@ Exits with 1 when a test fails, or when none ran.`,
 }
 
 func (t *testRun) run(args []string) error {
-	subject, err := t.subject()
-	if err != nil {
-		return err
-	}
-	files, err := t.files(args)
-	if err != nil {
-		return err
-	}
-	t.options.Override = t.settings != ""
-	report, err := testrun.Run(subject, files, t.options)
+	report, err := t.runAll(args)
 	if err != nil {
 		return err
 	}
 	if len(report.Results) == 0 {
-		return fmt.Errorf("no test ran; write some in %s, or let guardrail init start them", testrun.Folder)
+		return t.noTests()
 	}
 	if t.junit != "" {
 		m := t.machine
@@ -80,6 +75,68 @@ func (t *testRun) run(args []string) error {
 		return exitStatus(1)
 	}
 	return err
+}
+
+func (t *testRun) noTests() error {
+	if standard.Find(t.machine, t.machine.Dir) != "" {
+		return errors.New("no test ran; write some in the standard's tests folder")
+	}
+	return fmt.Errorf("no test ran; write some in %s, or let guardrail init start them", testrun.Folder)
+}
+
+// runAll runs the tests of a standard against that standard, and any others against the project.
+func (t *testRun) runAll(args []string) (*testrun.Report, error) {
+	m := t.machine
+	if len(args) == 0 {
+		args = t.usualPlaces()
+	}
+	var others []string
+	placesIn := map[string][]string{} // by standard
+	for _, arg := range args {
+		place := m.Resolve(m.Abs(m.Dir, arg))
+		if dir := standard.Owning(m, place); dir != "" && t.settings == "" {
+			placesIn[dir] = append(placesIn[dir], place)
+		} else {
+			others = append(others, arg)
+		}
+	}
+	report, err := t.runInProject(others)
+	if err != nil {
+		return nil, err
+	}
+	for _, dir := range slices.Sorted(maps.Keys(placesIn)) {
+		more, err := standard.TestAll(m, dir, t.options, placesIn[dir])
+		if err != nil {
+			return nil, err
+		}
+		report.Add(more)
+	}
+	return report, nil
+}
+
+// usualPlaces returns where the tests are that run when none is named.
+func (t *testRun) usualPlaces() (places []string) {
+	m := t.machine
+	if folder := path.Join(t.projectDir(), testrun.Folder); m.Exists(folder) {
+		places = append(places, m.Native(folder))
+	}
+	if dir := standard.Owning(m, standard.Find(m, m.Dir)); dir != "" && t.settings == "" {
+		places = append(places, m.Native(dir))
+	}
+	return places
+}
+
+func (t *testRun) runInProject(args []string) (*testrun.Report, error) {
+	subject, err := t.subject()
+	if err != nil {
+		return nil, err
+	}
+	files, err := t.files(args)
+	if err != nil {
+		return nil, err
+	}
+	t.options.Override = t.settings != ""
+	return testrun.Run(subject, files, t.options)
 }
 
 // projectDir returns the nearest folder that has a .claude, up to the top of the repository.
@@ -112,9 +169,6 @@ func (t *testRun) subject() (testrun.Subject, error) {
 
 func (t *testRun) files(args []string) (files []*testrun.File, err error) {
 	m := t.machine
-	if folder := path.Join(t.projectDir(), testrun.Folder); len(args) == 0 && m.Exists(folder) {
-		args = []string{m.Native(folder)}
-	}
 	for _, arg := range args {
 		names := []string{m.Abs(m.Dir, arg)}
 		if m.IsDir(names[0]) {

@@ -85,8 +85,7 @@ func (getenv environment) url(endpoint string) (*url.URL, error) {
 	isOnlyForLogs := name == "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT"
 	flagHasLogsPath := endpoint != "" && strings.HasSuffix(target.Path, logsPath)
 	if !isOnlyForLogs && !flagHasLogsPath {
-		target.Path = strings.TrimSuffix(target.Path, "/") + logsPath
-		target.RawPath = ""
+		target = target.JoinPath(logsPath) // It keeps an escape such as %2F.
 	}
 	return target, nil
 }

@@ -43,6 +43,7 @@ func TestConfigure(t *testing.T) {
 		},
 		{"https://c.test", "LOGS_ENDPOINT=https://b.test", "https://c.test/v1/logs "},
 		{"https://c.test/v1/logs", "", "https://c.test/v1/logs "},
+		{"https://c.test/acme%2Flogs", "", "https://c.test/acme%2Flogs/v1/logs "},
 		{"", "ENDPOINT=hunter2:4318", "OTEL_EXPORTER_OTLP_ENDPOINT takes a URL"},
 		{"", "PROTOCOL=grpc", "is not http/json"},
 		{"", "HEADERS=hunter2", "takes name=value"},

@@ -46,10 +46,30 @@ func runGit(ctx context.Context, m *machine.Machine, dir string, args ...string)
 	// A partial clone would fetch what it lacks, through commands that its configuration names.
 	command.Env = append(slices.Clone(m.Env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	output, err := command.Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
 		err = fmt.Errorf("git: %s", bytes.TrimSpace(failed.Stderr))
 	}
 	return output, err
+}
+
+// SplitRange returns the two revisions of A..B or A...B, as git diff reads them. Any other name is one revision.
+func SplitRange(ctx context.Context, m *machine.Machine, dir, name string) ([]string, error) {
+	from, to, isRange := strings.Cut(name, "..")
+	if !isRange {
+		return []string{name}, nil
+	}
+	to, sinceFork := strings.CutPrefix(to, ".")
+	from = cmp.Or(from, "HEAD")
+	to = cmp.Or(to, "HEAD")
+	if !sinceFork {
+		return []string{from, to}, nil
+	}
+	base, err := runGit(ctx, m, dir, "merge-base", "--end-of-options", from, to)
+	if err != nil {
+		const hint = "in a shallow clone, fetch more of their history"
+		return nil, fmt.Errorf("cannot find where %s left %s (%w); %s", to, from, err, hint)
+	}
+	return []string{strings.TrimSpace(string(base)), to}, nil
 }
 
 // OpenRevision lists a revision of the repository around a folder.

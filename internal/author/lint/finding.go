@@ -72,6 +72,9 @@ func errorIf(protectionFails bool) Severity {
 	return Warning
 }
 
+// Merge returns the findings of several checks in one order, without repeats.
+func Merge(lists ...[]Finding) []Finding { return ranked(slices.Concat(lists...)) }
+
 // ranked sorts findings by severity, code and place, and drops repeats.
 func ranked(findings []Finding) []Finding {
 	rank := func(f Finding) int {

@@ -120,7 +120,20 @@ func (p *planner) addEntry(e entry) error {
 	for _, text := range value.Rule {
 		p.Added = append(p.Added, Rule{Verdict: e.verdict, Text: text, InEntry: true})
 	}
+	if err := p.makeList(e.verdict); err != nil {
+		return err
+	}
 	return p.append(value, block.Key, e.verdict.String())
+}
+
+// makeList puts brackets around one entry that is written in the place of a list, as the block allows.
+func (p *planner) makeList(verdict rule.Verdict) (err error) {
+	file := &p.settings
+	doc, _ := jsondoc.Parse(file.Name, file.Data) // It has been checked.
+	if kind := doc.Get(block.Key, verdict.String()).Kind(); kind == jsondoc.String || kind == jsondoc.Object {
+		file.Data, err = jsonedit.Editor{}.WrapInList(file.Name, file.Data, block.Key, verdict.String())
+	}
+	return err
 }
 
 func (p *planner) append(value any, names ...string) error {

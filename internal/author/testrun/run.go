@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/guardrail/guardrail/internal/base/diag"
@@ -27,6 +28,27 @@ type Report struct {
 	Unreached []*rule.Rule
 	// Entries has the entry of each rule that is written in the guardrail block.
 	Entries map[*rule.Rule]*policy.Entry
+
+	// reached knows rules by where they are written, since groups may load their own.
+	reached map[diag.Position]bool
+}
+
+// Add takes in the report of another run. A rule that either run has reached is reached.
+func (r *Report) Add(other *Report) {
+	if r.Entries == nil {
+		r.Entries = map[*rule.Rule]*policy.Entry{}
+		r.reached = map[diag.Position]bool{}
+	}
+	r.Results = append(r.Results, other.Results...)
+	maps.Copy(r.Entries, other.Entries)
+	maps.Copy(r.reached, other.reached)
+	r.setUnreached(slices.Concat(r.Unreached, other.Unreached))
+}
+
+func (r *Report) setUnreached(rules []*rule.Rule) {
+	rules = slices.DeleteFunc(rules, func(each *rule.Rule) bool { return r.reached[each.Position()] })
+	slices.SortFunc(rules, func(a, b *rule.Rule) int { return a.Position().Compare(b.Position()) })
+	r.Unreached = slices.CompactFunc(rules, func(a, b *rule.Rule) bool { return a.Position() == b.Position() })
 }
 
 // Result is the outcome of one test.
@@ -61,11 +83,10 @@ func (r *Report) Passed() bool { return len(r.Results) > 0 && r.Failed() == 0 }
 // An error means that the settings or the tests are invalid. A test that fails is not an error.
 func Run(subject Subject, files []*File, options Options) (*Report, error) {
 	r := runner{
-		Report:   Report{Entries: map[*rule.Rule]*policy.Entry{}},
+		Report:   Report{Entries: map[*rule.Rule]*policy.Entry{}, reached: map[diag.Position]bool{}},
 		options:  options,
 		policies: map[string]*policy.Policy{},
 		rules:    map[diag.Position]*rule.Rule{},
-		reached:  map[diag.Position]bool{},
 	}
 	for _, file := range files {
 		own := subject
@@ -78,24 +99,16 @@ func Run(subject Subject, files []*File, options Options) (*Report, error) {
 			}
 		}
 	}
-	for at, each := range r.rules {
-		if !r.reached[at] {
-			r.Unreached = append(r.Unreached, each)
-		}
-	}
-	slices.SortFunc(r.Unreached, func(a, b *rule.Rule) int {
-		return a.Position().Compare(b.Position())
-	})
+	r.setUnreached(slices.Collect(maps.Values(r.rules)))
 	return &r.Report, nil
 }
 
-// runner knows rules by where they are written, since groups may load their own.
+// runner is one run.
 type runner struct {
 	Report
 	options  Options
 	policies map[string]*policy.Policy // The keys come from policyKey.
 	rules    map[diag.Position]*rule.Rule
-	reached  map[diag.Position]bool
 }
 
 func (r *runner) group(subject Subject, group Group) error {

@@ -84,6 +84,16 @@ func (e Editor) Replace(file string, data []byte, value any, path ...any) ([]byt
 	return d.replace(trail[len(trail)-1], value)
 }
 
+// WrapInList makes the value at a path the one element of a list.
+func (e Editor) WrapInList(file string, data []byte, path ...any) ([]byte, error) {
+	d, trail, err := e.locate(file, data, path)
+	if err != nil {
+		return nil, err
+	}
+	value := trail[len(trail)-1]
+	return d.splice(value.StartOffset, value.EndOffset, "["+string(d.text[value.StartOffset:value.EndOffset])+"]"), nil
+}
+
 // Remove takes out the value at a path, and the containers that were made for it. It
 // returns nil when the file itself was made for it.
 func (e Editor) Remove(file string, data []byte, path ...any) ([]byte, error) {

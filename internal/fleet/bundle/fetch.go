@@ -46,12 +46,14 @@ func fetchFromWeb(ctx context.Context, source, name string) (Signed, error) {
 	if err != nil {
 		return Signed{}, errors.New("the source is no valid URL")
 	}
-	get := func(file string, limit int) ([]byte, error) {
+	// The path stays escaped throughout, since to a server %2F is no slash.
+	get := func(escapedPath string, limit int) ([]byte, error) {
 		fileAddress := *address
-		fileAddress.Path = file
-		return download(ctx, &fileAddress, limit)
+		fileAddress.Path = "/"
+		fileAddress.RawPath = ""
+		return download(ctx, fileAddress.JoinPath(escapedPath), limit)
 	}
-	return fetchWith(get, address.Path, name)
+	return fetchWith(get, address.EscapedPath(), name)
 }
 
 func fetchWith(get getter, archiveOrFolder, name string) (Signed, error) {

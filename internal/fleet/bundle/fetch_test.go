@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -93,6 +94,21 @@ func TestSyncFromAFailingServer(t *testing.T) {
 	}
 }
 
+// GitLab names a project in a path as acme%2Fstandard.
+func TestAnEscapeInAPathIsKept(t *testing.T) {
+	var requests []string
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		requests = append(requests, r.RequestURI)
+	}))
+	defer server.Close()
+	_, err := Fetch(t.Context(), machineAt(t.TempDir()), server.URL+"/acme%2Fstandard/100%25/?a=b", published)
+	check(t, err)
+	const file = "/acme%2Fstandard/100%25/" + published
+	if want := []string{file + "?a=b", file + SignatureSuffix + "?a=b"}; !slices.Equal(requests, want) {
+		t.Errorf("got %q", requests)
+	}
+}
+
 func TestWhereARequestMayGo(t *testing.T) {
 	for _, c := range []struct {
 		from, to string
@@ -161,13 +177,22 @@ func TestFetchFromGit(t *testing.T) {
 		git init -qb main
 		git add .
 		git -c user.name=a -c user.email=a@example.com commit -qm x
+		git rev-parse HEAD
+		git mv dist moved
+		git -c user.name=a -c user.email=a@example.com commit -qm y
 		git config uploadpack.packObjectsHook "touch $0"
 		git config --global filter.x.smudge "touch $0"`, mark)
 	script.Dir = repository
 	script.Env = m.Env
-	check(t, script.Run())
+	first, err := script.Output()
+	check(t, err)
+	commit := strings.TrimSpace(string(first))
 	m.Env = append(m.Env, "GIT_DIR="+m.Dir+"/elsewhere")
-	for _, source := range []string{"std.git#main:dist", "git+file://" + repository + "#:dist/" + published} {
+	for _, source := range []string{
+		"std.git#main:moved",
+		"std.git#" + commit + ":dist",
+		"git+file://" + repository + "#:moved/" + published,
+	} {
 		if got, err := Fetch(t.Context(), m, source, published); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %v", source, err)
 		}
@@ -175,6 +200,7 @@ func TestFetchFromGit(t *testing.T) {
 	for source, text := range map[string]string{
 		"std.git#main:big":                "limit",
 		"std.git":                         "does not exist",
+		"std.git#" + commit[:8] + ":dist": "full hash",
 		"std.git#none":                    "none",
 		"git+--upload-pack=touch " + mark: "dash",
 		"std.git#--upload-pack=x":         "dash",
@@ -192,6 +218,6 @@ func TestFetchFromGit(t *testing.T) {
 	defer silent.Close() // This waits until git's children have ended.
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
-	_, err := Fetch(ctx, m, silent.URL+"/std.git", published)
+	_, err = Fetch(ctx, m, silent.URL+"/std.git", published)
 	wantError(t, err, "deadline")
 }

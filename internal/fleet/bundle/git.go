@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/guardrail/guardrail/internal/analysis/redact"
+	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/base/procgroup"
 )
@@ -61,21 +62,51 @@ func (r remote) clone(ctx context.Context, m *machine.Machine) (*clone, error) {
 		return nil, err
 	}
 	c := &clone{dir: dir, env: gitEnvironment(m.Env, protocols)}
-	args := []string{"clone", "--quiet", "--bare", "--no-local", "--depth=1", "--no-tags", "--template="}
-	if r.ref != "" {
-		args = append(args, "--branch="+r.ref)
-	}
-	if protocols == "http" {
-		args = append(args, "--config=http.followRedirects=false")
-	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go c.watchSize(ctx, cancel)
-	if _, err := c.git(ctx, 0, append(args, "--", r.url, ".")...); err != nil {
-		c.remove()
-		return nil, fmt.Errorf("cannot clone the repository: %w", err)
+	for _, args := range r.commands() {
+		if protocols == "http" {
+			args = append([]string{"-c", "http.followRedirects=false"}, args...)
+		}
+		if _, err := c.git(ctx, 0, args...); err != nil {
+			c.remove()
+			return nil, fmt.Errorf("cannot clone the repository: %w%s", err, r.hint())
+		}
 	}
 	return c, nil
+}
+
+// commands returns the git commands that make an empty folder a copy of the one commit, with HEAD at it.
+func (r remote) commands() [][]string {
+	const sha256Length = 64
+	if !git.IsHash(r.ref) {
+		args := []string{"clone", "--quiet", "--bare", "--no-local", "--depth=1", "--no-tags", "--template="}
+		if r.ref != "" {
+			args = append(args, "--branch="+r.ref)
+		}
+		return [][]string{append(args, "--", r.url, ".")}
+	}
+	// A clone takes only a branch or a tag.
+	create := []string{"init", "--quiet", "--bare", "--template="}
+	if len(r.ref) == sha256Length {
+		create = append(create, "--object-format=sha256")
+	}
+	return [][]string{
+		create,
+		{"--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, r.ref},
+		{"--git-dir=.", "update-ref", "--no-deref", "HEAD", r.ref + "^{commit}"},
+	}
+}
+
+// hint adds to an error what to do about a ref that looks like a short hash.
+func (r remote) hint() string {
+	const shortest = 7
+	isHexadecimal := strings.Trim(r.ref, "0123456789abcdef") == ""
+	if isHexadecimal && len(r.ref) >= shortest && !git.IsHash(r.ref) {
+		return "; a server finds a commit only by its full hash"
+	}
+	return ""
 }
 
 // gitEnvironment keeps only those of git's variables that it needs to connect. One such as GIT_DIR,

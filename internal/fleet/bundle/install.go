@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"fmt"
+	"os"
 	"path"
 
 	"aead.dev/minisign"
@@ -58,6 +59,30 @@ const (
 // the whole of the last policy or the whole of this one.
 func Install(m *machine.Machine, signed Signed, group string, pinned []minisign.PublicKey) (*Receipt, Outcome, error) {
 	return install(m, offer{signed: signed, group: group, pinned: pinned}, func() {})
+}
+
+// Preview is [Install] without its changes. It needs no right to write, and takes no lock.
+func Preview(m *machine.Machine, signed Signed, group string, pinned []minisign.PublicKey) (*Receipt, Outcome, error) {
+	last, err := Installed(m)
+	if err != nil {
+		return nil, "", err
+	}
+	b, receipt, err := offer{signed: signed, group: group, pinned: pinned}.admit(m, last)
+	if err != nil {
+		return nil, "", err
+	}
+	if last == nil || last.SHA256 != receipt.SHA256 {
+		return receipt, Updated, nil
+	}
+	root, err := os.OpenRoot(m.Native(m.ManagedDir))
+	if err != nil {
+		return nil, "", err
+	}
+	defer root.Close()
+	if unlocked := (&store{root: root}); unlocked.holds(b.Files) {
+		return receipt, Unchanged, nil
+	}
+	return receipt, Repaired, nil
 }
 
 // install calls step between its changes to the disk, where tests end it.

@@ -18,7 +18,11 @@ func (e *examination) agent(agent *install.Agent) {
 			return
 		}
 	}
-	e.hook(agent, entries)
+	// The entries of an absent agent are still tried, since it may be installed later.
+	stopsCanary := e.hook(agent, entries)
+	if present && stopsCanary {
+		e.Protected = append(e.Protected, agent.Name)
+	}
 	if present && agent.ModelledVersion != "" {
 		e.agentVersion(agent, entries)
 	}
@@ -26,11 +30,12 @@ func (e *examination) agent(agent *install.Agent) {
 
 func installCommand(agent *install.Agent) string { return "guardrail install --host " + agent.Name }
 
-func (e *examination) hook(agent *install.Agent, entries []install.Entry) {
+// hook checks an agent's entries, and reports whether one has stopped the canary.
+func (e *examination) hook(agent *install.Agent, entries []install.Entry) (stopped bool) {
 	reinstall := "run " + installCommand(agent)
 	if len(entries) == 0 {
 		e.add("hook", Failure, "guardrail's hook is not installed, or not in a file that is read", reinstall)
-		return
+		return false
 	}
 	enforcing := slices.DeleteFunc(slices.Clone(entries), func(entry install.Entry) bool {
 		return entry.Off != nil || entry.Hook.Observe
@@ -40,7 +45,6 @@ func (e *examination) hook(agent *install.Agent, entries []install.Entry) {
 	if len(enforcing) == 0 {
 		idle = Failure
 	}
-	stopped := false
 	for _, entry := range entries {
 		if entry.Off == nil && !entry.Hook.NoLog {
 			e.logs = true
@@ -58,12 +62,11 @@ func (e *examination) hook(agent *install.Agent, entries []install.Entry) {
 			stopped = stopped || works
 		}
 	}
-	if stopped {
-		e.Protected = append(e.Protected, agent.Name)
-	} else if len(enforcing) > 1 {
+	if !stopped && len(enforcing) > 1 {
 		e.add("canary", Failure, "no entry has stopped the canary", reinstall)
 	}
 	e.hookScope(agent, enforcing)
+	return stopped
 }
 
 // hookScope reports that none of the entries in force is an administrator's.

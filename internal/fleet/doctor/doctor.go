@@ -44,7 +44,8 @@ type Check struct {
 type Report struct {
 	// OK is set when no check has failed.
 	OK bool `json:"ok"`
-	// Protected names the agents in which the canary was stopped. It is empty while the policy's files fail a check.
+	// Protected names the agents on the machine in which the canary was stopped. It is empty while the
+	// policy's files fail a check.
 	Protected []string `json:"protected"`
 	// Bundle is the signed bundle that is installed, if one is.
 	Bundle *bundle.Label `json:"bundle,omitempty"`

@@ -37,9 +37,6 @@ func (s *Standard) Lint() (findings []lint.Finding) {
 			findings = append(findings, lintAlone(name, s.origins[name], s.files[name].Data)...)
 		}
 	}
-	for i := range findings {
-		findings[i].File = s.show(findings[i].File)
-	}
 	return findings
 }
 

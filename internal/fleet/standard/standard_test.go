@@ -187,7 +187,8 @@ func TestLintStopsWhatABuildWouldLose(t *testing.T) {
 	} {
 		content := files{"settings.json": "{}", "groups/ci/settings.json": "{}"}
 		content[name] = text
-		if found := lint.Errors(load(content, "ci").Lint()); len(found) == 0 || found[0].File != name {
+		if found := lint.Errors(load(content, "ci").Lint()); len(found) == 0 ||
+			found[0].File != "/s/"+name {
 			t.Errorf("%s: got %v", name, found)
 		}
 	}

@@ -2,6 +2,7 @@ package standard
 
 import (
 	"path"
+	"slices"
 
 	"github.com/guardrail/guardrail/internal/author/testrun"
 	"github.com/guardrail/guardrail/internal/base/machine"
@@ -11,7 +12,12 @@ import (
 
 // Test runs the standard's tests against its settings and locks. With no tests it returns nil.
 func (s *Standard) Test(locks []string) (*testrun.Report, error) {
-	files, err := s.testFiles()
+	return s.test(locks, testrun.Options{}, []string{s.dir})
+}
+
+// test runs those of the tests that are in some files and folders.
+func (s *Standard) test(locks []string, options testrun.Options, places []string) (*testrun.Report, error) {
+	files, err := s.testFiles(places)
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
@@ -19,17 +25,23 @@ func (s *Standard) Test(locks []string) (*testrun.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := testrun.Run(subject, files, testrun.Options{Override: true})
-	if err == nil && len(report.Results) == 0 {
-		return nil, nil
+	options.Override = true
+	report, err := testrun.Run(subject, files, options)
+	if err != nil || len(report.Results) == 0 {
+		return nil, err
 	}
-	return report, err
+	report.Unreached = slices.DeleteFunc(report.Unreached, func(r *rule.Rule) bool { return r.File == addedByBuild })
+	return report, nil
 }
 
-func (s *Standard) testFiles() ([]*testrun.File, error) {
+// addedByBuild names the settings that the author has not written.
+const addedByBuild = "--lock"
+
+func (s *Standard) testFiles(places []string) ([]*testrun.File, error) {
 	var files []*testrun.File
 	for _, name := range s.within(testsDir).Names() {
-		if !testrun.IsFile(name) {
+		holdsIt := func(place string) bool { return machine.Within(place, s.origins[name]) }
+		if !testrun.IsFile(name) || !slices.ContainsFunc(places, holdsIt) {
 			continue
 		}
 		file, err := testrun.Parse(s.show(s.origins[name]), s.files[name].Data)
@@ -59,6 +71,6 @@ func (s *Standard) testSubject(locks []string) (testrun.Subject, error) {
 			addSettings(s.show(doc.file), doc.data)
 		}
 	}
-	addSettings("--lock", encode(added))
+	addSettings(addedByBuild, encode(added))
 	return subject, nil
 }
