@@ -1,5 +1,5 @@
 // Command release builds what a release consists of: static archives for each platform,
-// Debian packages and their checksums. The same commit always gives the same bytes.
+// Linux packages and their checksums. The same commit always gives the same bytes.
 //
 //	go run ./internal/dev/release [-o dist] [-only linux/amd64] v1.2.3
 package main
@@ -38,7 +38,6 @@ type file struct {
 const (
 	plain      = 0o644
 	executable = 0o755
-	symlink    = 0o777 // The file's data is the link's target.
 )
 
 func plainFile(name string, data []byte) file { return file{name: name, data: data, mode: plain} }
@@ -108,8 +107,8 @@ func pack(tag, goos, arch string, docs []file) ([]file, error) {
 	if goos != "linux" || err != nil {
 		return packages, err
 	}
-	deb, err := debian(number, arch, files)
-	return append(packages, plainFile(fmt.Sprintf("guardrail_%s_%s.deb", number, arch), deb)), err
+	more, err := linuxPackages(number, arch, files)
+	return append(packages, more...), err
 }
 
 // build returns the programs' binaries, each of which knows its version.
