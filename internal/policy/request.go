@@ -93,14 +93,21 @@ func (r *Request) FollowedEffects() *effect.Analysis {
 }
 
 func (r *Request) analyze(follow bool) *effect.Analysis {
-	environment := shell.Environment{Machine: r.Policy.Machine, Dir: r.Dir, Follow: follow, Project: r.Policy.Start}
+	environment := r.Environment()
+	environment.Follow = follow
 	if r.Entry().Kind == tool.RunsPowerShell {
 		return shell.AnalyzePowerShell(r.Main(), environment)
 	}
+	return shell.Analyze(r.Script, environment)
+}
+
+// Environment returns where the call's command line is run.
+func (r *Request) Environment() shell.Environment {
+	environment := shell.Environment{Machine: r.Policy.Machine, Dir: r.Dir, Project: r.Policy.Start}
 	// Where the session has no Grep tool, Claude Code's shell has a grep of its own.
 	inClaudeCodesShell := r.Tool == tool.Bash && !r.Capabilities.PlainSearch
 	environment.GrepSkipsIgnored = inClaudeCodesShell && !r.Policy.Flags.OfferSearchTools()
-	return shell.Analyze(r.Script, environment)
+	return environment
 }
 
 // Path returns the clean absolute path that a file tool works on. For Glob that is the folder

@@ -12,7 +12,7 @@ import (
 func OnlyPrints(language program.Language, code string) bool {
 	switch language {
 	case program.Sed:
-		return sedOnlyPrints(code)
+		return sedOnlyPrints(code, "")
 	case program.Awk:
 		return awkOnlyPrints(code)
 	}

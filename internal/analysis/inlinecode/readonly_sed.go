@@ -2,14 +2,18 @@ package inlinecode
 
 import "strings"
 
-func sedOnlyPrints(script string) bool {
+// SedKeepsToInput is [OnlyPrints] for a sed script that must also read no file of its own choice.
+func SedKeepsToInput(script string) bool { return sedOnlyPrints(script, "rR") }
+
+// sedOnlyPrints also refuses the commands whose letters it is given.
+func sedOnlyPrints(script, refused string) bool {
 	for {
 		script = strings.TrimLeft(script, "0123456789$,~+!IM \t\n;{}")
 		if script == "" {
 			return true
 		}
 		rest, ok := cutPrintingCommand(script[0], script[1:])
-		if !ok {
+		if !ok || startsWithAny(script, refused) {
 			return false
 		}
 		script = rest

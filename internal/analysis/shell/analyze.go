@@ -40,6 +40,9 @@ type Environment struct {
 	Follow bool
 	// Project is the folder of the project, whose scripts are never taken for installed tools.
 	Project string
+	// Substitute, if set, says what a $(…) expands to, in place of the analysis's guess. It is given the
+	// statements and the last command that they have run.
+	Substitute func(list []*syntax.Stmt, last *effect.Run, guess string) string
 }
 
 // Analyze follows a line through its variables, functions, loops and nested shells. Both

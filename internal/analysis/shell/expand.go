@@ -262,7 +262,11 @@ func unescape(text string) string {
 // substitute returns what $(…) expands to.
 func (a *analyzer) substitute(list []*syntax.Stmt, s state) string {
 	branches := a.branches
+	before := len(a.Runs)
 	text := strings.TrimRight(a.capture(list, s), "\n")
+	if a.Substitute != nil && len(a.Runs) > before {
+		return a.Substitute(list, &a.Runs[len(a.Runs)-1], text)
+	}
 	// An observer asks what may be printed.
 	if a.branches == branches || a.Observer != nil {
 		return text

@@ -24,6 +24,9 @@ func (a *analyzer) forLoop(clause *syntax.ForClause, s state) []state {
 	if len(items) == 0 {
 		items = unknownValue
 	}
+	if a.Exact && slices.ContainsFunc(items, func(item string) bool { return !effect.Known(item) }) {
+		a.Guessed = true // The body may run any number of times.
+	}
 	return a.iterate(items, clause.Do, s, func(item string, s *state) { s.set(loop.Name.Value, item) })
 }
 

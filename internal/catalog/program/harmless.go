@@ -9,6 +9,9 @@ type Harmless struct {
 	ReadOnly []Use
 	// DryRuns are the uses that only rehearse a change, or print help.
 	DryRuns []Use
+	// Local are the read-only uses that --approve takes without a rule. They reach no server, start no
+	// program, and open only what their arguments name, or for git the repository. Each has [Use.Only].
+	Local []Use
 
 	// Globals lists the options that may come before a subcommand. When it is empty, all in the
 	// row may. An option that the row lacks never may: the subcommand could be its value.

@@ -63,6 +63,7 @@ var gitHarmless = Harmless{
 			Needs: "-h --help",
 		},
 	},
+	Local: gitLocalUses,
 	Globals: `-C -c --git-dir --work-tree --namespace -p -P --bare --no-optional-locks --no-replace-objects
 		--no-lazy-fetch --no-advice --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs -v`,
 	Unless: "--exec-path --config-env",

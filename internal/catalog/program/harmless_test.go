@@ -12,7 +12,10 @@ func TestUsesAreWellFormed(t *testing.T) {
 		if row.Harmless == nil {
 			continue
 		}
-		for _, use := range slices.Concat(row.Harmless.ReadOnly, row.Harmless.DryRuns) {
+		if slices.ContainsFunc(row.Harmless.Local, func(use Use) bool { return use.Only == "" }) {
+			t.Errorf("%s: a local use does not list its options", row.Names)
+		}
+		for _, use := range slices.Concat(row.Harmless.ReadOnly, row.Harmless.DryRuns, row.Harmless.Local) {
 			for name := range strings.FieldsSeq(use.For) {
 				found := lookup(name)
 				if found.canonical != name || found.program.Harmless != row.Harmless {

@@ -2,6 +2,9 @@ package program
 
 // The harmless uses of the shell's own commands, of wrappers, and of the text tools.
 
+// digitOptions spell a count such as -20.
+const digitOptions = "-0 -1 -2 -3 -4 -5 -6 -7 -8 -9"
+
 // onlyReads is for a program with no option that writes or runs anything.
 var onlyReads = Harmless{ReadOnly: []Use{{}}}
 
@@ -75,13 +78,37 @@ var (
 	// The second operand is written.
 	oneInputHarmless = Harmless{
 		ReadOnly: []Use{{Commands: ". */.", InOrder: true}},
+		Local: []Use{
+			{For: "uniq", Commands: ". */.", Only: "-c -d -u -i -f -s -w --count --repeated --unique", InOrder: true},
+			{For: "xxd", Commands: ". */.", Only: "-c -g -l -s -p -u -b", InOrder: true},
+		},
 	}
 	outputOptionHarmless = Harmless{ReadOnly: []Use{{Unless: "-o --output"}}}
 	diffHarmless         = Harmless{ReadOnly: []Use{{For: "diff"}, {Unless: "-o --output --diff-program"}}}
 	// The options of ugrep are among these.
-	grepHarmless = Harmless{ReadOnly: []Use{{}}, Unless: "--filter --pager --view --query --save-config --config"}
-	rgHarmless   = Harmless{
-		ReadOnly:  []Use{{Unless: "--pre --hostname-bin"}},
+	grepHarmless = Harmless{
+		ReadOnly: []Use{{}},
+		Local: []Use{
+			{
+				Only: digitOptions + ` -r -e -l -L -c -q -m -A -B -C -v -i -E -F -G -P -w -x -o -s -b -H -h -n -a -I
+					--include --exclude --exclude-dir --color --fixed-strings --perl-regexp --word-regexp
+					--line-regexp --only-matching --no-messages --with-filename --no-filename --line-number --text
+					--no-group-separator --line-buffered`,
+			},
+		},
+		Unless: "--filter --pager --view --query --save-config --config",
+	}
+	rgHarmless = Harmless{
+		ReadOnly: []Use{{Unless: "--pre --hostname-bin"}},
+		Local: []Use{
+			{
+				Only: `-e -g -t -T -l -c -q -m -A -B -C -d -r -M -i -s -S -F -w -x -v -n -N -o -H -I -U -P --files
+					--count-matches --files-without-match --color --sort --sortr --ignore-case --smart-case
+					--case-sensitive --fixed-strings --word-regexp --invert-match --line-number --no-line-number
+					--only-matching --with-filename --no-filename --heading --no-heading --multiline
+					--multiline-dotall --pcre2 --trim --vimgrep --no-messages --stats --json`,
+			},
+		},
 		Variables: "RIPGREP_CONFIG_PATH",
 	}
 	agHarmless = Harmless{ReadOnly: []Use{{Unless: "--pager --output --ackrc"}}, Variables: "ACKRC ACK_*"}
@@ -99,9 +126,14 @@ var (
 
 var sedHarmless = Harmless{
 	ReadOnly: []Use{{Only: "-e -n -E -s -u -z --posix --debug --sandbox", Check: CheckCode}},
+	Local:    []Use{{Only: "-e -n -E -s -u -z", InOrder: true, Check: CheckCode}},
 }
 
-var awkHarmless = Harmless{ReadOnly: []Use{{Only: "-F -v -e --posix", Check: CheckCode}}}
+var awkHarmless = Harmless{
+	ReadOnly: []Use{{Only: "-F -v -e --posix", Check: CheckCode}},
+	// After the program, an option and its value are the names of two files.
+	Local: []Use{{Only: "-F -v", InOrder: true, Check: CheckCode}},
+}
 
 var jqHarmless = Harmless{
 	ReadOnly: []Use{{Check: CheckFilter}},
@@ -127,6 +159,7 @@ var archiveHarmless = Harmless{
 		{For: "unzip", Needs: "-l", Only: "-l -q", InOrder: true},
 		{For: "gzip gunzip bzip2 bunzip2 xz unxz", Needs: "-c -l -t", Only: "-c -l -t -d -v -q -9", InOrder: true},
 	},
+	Local:     []Use{{For: "tar", Commands: ".", Needs: "-t", Only: "-t -f -v -z -j -J --verbose --gzip"}},
 	Variables: "TAR_OPTIONS UNZIP UNZIPOPT GZIP XZ_*",
 }
 
@@ -149,6 +182,7 @@ var wrapperHarmless = Harmless{
 		{For: "xargs", Only: "-0 -r -a -d -E -I -i -L -l -n -P -s -t -x", Check: CheckWrapper},
 		{For: "xargs", Only: "-0 -r -d -L -n"}, // Without a command it runs echo.
 	},
+	Local: []Use{{For: "command", Needs: "-v -V", Only: "-v -V"}},
 }
 
 var curlHarmless = Harmless{

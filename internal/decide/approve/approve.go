@@ -1,5 +1,5 @@
-// Package approve finds the command lines that Claude Code prompts for only because of
-// their syntax: every effect is known, and each is already allowed.
+// Package approve finds the command lines that Claude Code prompts for although every effect is
+// known, and each is already allowed or only reads.
 //
 // A wrong approval is the worst error that guardrail can have. So this package lists what
 // it accepts, and anything else, whatever the analysis makes of it, is left to the prompt.
@@ -8,14 +8,14 @@ package approve
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/shell"
 	"github.com/guardrail/guardrail/internal/catalog/tool"
 	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/config/settings"
-	"github.com/guardrail/guardrail/internal/decide/claudecode"
-	"github.com/guardrail/guardrail/internal/decide/claudecode/cmdline"
+	"github.com/guardrail/guardrail/internal/decide/enforce"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
@@ -39,15 +39,71 @@ func Line(r *policy.Request, prompts policy.Reasons) policy.Reasons {
 	if r.Tool != tool.Bash {
 		return approveTool(r)
 	}
-	if r.Script.Err != nil || !hasAcceptedSyntax(r) {
+	return approveScript(r)
+}
+
+// mustStay reports whether a reason is a prompt that has more behind it than syntax or a missing rule.
+func mustStay(reason policy.Reason) bool {
+	return reason.Verdict == rule.Ask && reason.Kind != policy.BySyntax && reason.Kind != policy.ByDefault
+}
+
+// line is a command line while it is judged.
+type line struct {
+	*policy.Request
+	shape
+	effects *effect.Analysis
+	// deadline ends the reading of folders and of history.
+	deadline time.Time
+
+	captures
+	// listed is set once a command is judged by the files that a folder holds now.
+	listed bool
+	// scratch holds the files that the line creates in the temporary folder.
+	scratch map[string]bool
+	// trusted holds the offsets of the commands whose files need no further check: an allow rule lets
+	// them open whatever they like, or they were checked with the command.
+	trusted map[int]bool
+	// ranOthers is set once a command has been approved that may switch branches, or make a repository in a folder.
+	ranOthers bool
+	// reliesOnOrder is set once a command has been approved because none of those came before it.
+	reliesOnOrder bool
+	// settled counts the runs that surely start before any command changes the repository.
+	settled int
+}
+
+// timeLimit is how long a prompt may be held up.
+const timeLimit = 1500 * time.Millisecond
+
+func approveScript(r *policy.Request) policy.Reasons {
+	if r.Script.Err != nil {
 		return nil
 	}
-	effects := shell.Analyze(r.Script, shell.Environment{Machine: r.Policy.Machine, Dir: r.Dir, Exact: true})
-	if effects.Err != nil || effects.Guessed || len(effects.Runs) == 0 || !isStable(effects) {
+	shape, ok := acceptedShape(r)
+	if !ok {
 		return nil
 	}
-	reasons, trusted := approveCommands(r, effects)
-	if reasons == nil || !opensOnlyAllowed(r, effects, trusted) {
+	deadline := time.Now().Add(timeLimit)
+	return approveEachOutcome(func(choices []int) *line {
+		l := &line{Request: r, shape: shape, deadline: deadline, trusted: map[int]bool{}}
+		l.choices = choices
+		return l
+	})
+}
+
+// approve judges the line, with one choice of what its substitutions print.
+func (l *line) approve() policy.Reasons {
+	environment := l.Environment()
+	environment.Exact = true
+	environment.Substitute = l.substitute
+	effects := shell.Analyze(l.Script, environment)
+	l.effects = effects
+	if effects.Err != nil || effects.Guessed || len(effects.Runs) == 0 {
+		return nil
+	}
+	l.scratch = l.scratchFiles()
+	l.settled = l.countSettled()
+	reasons := l.approveCommands()
+	if reasons == nil || !l.opensOnlyAllowed() || !l.isStable() || l.objectsToExact() {
 		return nil
 	}
 	// Expanding the globs may have set these since they were last looked at.
@@ -57,46 +113,45 @@ func Line(r *policy.Request, prompts policy.Reasons) policy.Reasons {
 	return reasons
 }
 
-// mustStay reports whether a reason is a prompt that has more behind it than syntax or a missing rule.
-func mustStay(reason policy.Reason) bool {
-	return reason.Verdict == rule.Ask && reason.Kind != policy.BySyntax && reason.Kind != policy.ByDefault
+// objectsToExact reports whether a rule objects to a word that was not known when the rules were first tried.
+func (l *line) objectsToExact() bool {
+	return len(l.counts) > 0 && len(enforce.Objections(l.Having(l.effects))) > 0
 }
 
 // isStable reports whether the globs and folders that were looked at stay as they are while
 // the line runs. A line that makes a file and then expands a glob would be judged on the past.
-func isStable(effects *effect.Analysis) bool {
-	changes := func(file effect.File) bool { return file.Access != effect.Reads }
-	return !effects.Globbed || !slices.ContainsFunc(effects.Files, changes)
+func (l *line) isStable() bool {
+	changes := func(file effect.File) bool { return file.Access != effect.Reads && !l.scratch[file.Path] }
+	looksAtFolders := l.effects.Globbed || l.listed
+	return !looksAtFolders || !slices.ContainsFunc(l.effects.Files, changes)
 }
 
-// approveCommands returns what approves each command, or nil if one is not approved. trusted holds
-// the offsets of the commands that an allow rule lets open whatever they like.
-func approveCommands(r *policy.Request, effects *effect.Analysis) (reasons policy.Reasons, trusted map[int]bool) {
+// approveCommands returns what approves each command, or nil if one is not approved.
+func (l *line) approveCommands() policy.Reasons {
 	// A loop repeats its reasons. Looking only this far back keeps a long one linear.
 	const lookBack = 20
-	reasons = policy.Because(rule.Allow, policy.ByApproval, "every part is already allowed")
-	trusted = map[int]bool{}
-	for i := range effects.Runs {
-		run := &effects.Runs[i]
-		if opensUnnamed(r, effects, run) || climbsFromLink(r, run) {
-			return nil, nil
+	reasons := policy.Because(rule.Allow, policy.ByApproval, "every part is already allowed")
+	for i := range l.effects.Runs {
+		run := &l.effects.Runs[i]
+		if l.opensUnnamed(run) || l.climbsFromLink(run) {
+			return nil
 		}
 		// A command that is launched has been judged with the one that launches it.
-		if run.Launched || (i == 0 && setsStrictMode(run.Part)) {
+		if run.Launched || (i == 0 && setsStrictMode(run.Part)) || run.Argv[0] == "exit" {
 			continue
 		}
-		reason, ok := approveCommand(r, effects, run)
-		if !ok && len(r.Policy.Block().Allow) > 0 {
-			reason, ok = approveByEntry(r.Having(effects), i)
+		reason, ok := l.approveRun(i)
+		if !ok || !l.captureHolds(i, reason) || !l.effects.Walker.InBounds() {
+			return nil
 		}
-		if !ok || !effects.Walker.InBounds() {
-			return nil, nil
-		}
-		// In a loop one command may be allowed for different reasons.
-		wasTrusted, seen := trusted[run.Offset]
-		trusted[run.Offset] = (wasTrusted || !seen) && reason.Entry == nil && isTrusted(reason, effects.Runs[i:])
 		if reason.Kind == policy.ByReadOnly {
 			reason.Text = "the program only reads" // A redirection may write, and is judged separately.
+		} else if !run.Is("git add") && !run.Is("git commit") {
+			l.ranOthers = true
+			// A later stage of a pipeline may act before an earlier one.
+			if l.reliesOnOrder && run.Pipeline != 0 {
+				return nil
+			}
 		}
 		reason.Part = run.Part
 		reason.Offset = run.Offset
@@ -104,58 +159,31 @@ func approveCommands(r *policy.Request, effects *effect.Analysis) (reasons polic
 			reasons = append(reasons, reason)
 		}
 	}
-	return reasons, trusted
+	return reasons
 }
 
-// approveCommand returns what would let one command run without a prompt if it were written plainly.
-func approveCommand(r *policy.Request, effects *effect.Analysis, run *effect.Run) (policy.Reason, bool) {
-	programIsGlob := strings.ContainsAny(run.Argv[0], "*?[") && run.Argv[0] != "["
-	if !effect.Known(run.Dir) || programIsGlob {
-		return policy.Reason{}, false
+// approveRun returns what approves one of the commands that the shell itself runs, and notes whether it is trusted.
+func (l *line) approveRun(at int) (policy.Reason, bool) {
+	run := &l.effects.Runs[at]
+	reason, ok := l.approveCommand(l.Request, run)
+	trusted := ok && isTrusted(reason, l.effects.Runs[at:])
+	if !ok && l.feedsOnlyReaders(at) {
+		reason = onlyReads
+		ok = true
+		trusted = true
 	}
-	argv, known := expandedWords(effects, run)
-	if !known {
-		return policy.Reason{}, false
+	if !ok && len(l.Policy.Block().Allow) > 0 {
+		reason, ok = l.approveByEntry(at)
 	}
-	var assignments []cmdline.Assignment
-	for _, assignment := range run.Assignments {
-		name, value, _ := strings.Cut(assignment, "=")
-		if !cmdline.SafeAssignment(name, value) {
-			return policy.Reason{}, false
-		}
-		assignments = append(assignments, cmdline.Assignment{Name: name, Value: value})
-	}
-	reason, ok := claudecode.Approves(r, run.Dir, assignments, argv)
-	if !ok || reason.Kind != policy.ByReadOnly {
-		return reason, ok
-	}
-	command := cmdline.NewCommand(assignments, argv)
-	return reason, !exceedsReading(command.Argv[command.Unwrapped():])
-}
-
-// expandedWords returns the words that a program gets, if all that matters of them is known.
-func expandedWords(effects *effect.Analysis, run *effect.Run) (argv []string, known bool) {
-	for _, word := range run.Words {
-		if !effect.Known(word) {
-			// echo does nothing with its words but print them.
-			if run.Argv[0] != "echo" {
-				return nil, false
-			}
-			word = effect.Fill(word, "x")
-		}
-		argv = append(argv, effects.Expand(run.Dir, word)...)
-	}
-	for i, word := range argv {
-		if effect.IsPipe(word) {
-			argv[i] = "pipe" // <(…) is judged by its own commands.
-		}
-	}
-	return argv, true
+	// In a loop one command may be allowed for different reasons.
+	wasTrusted, seen := l.trusted[run.Offset]
+	l.trusted[run.Offset] = (wasTrusted || !seen) && trusted
+	return reason, ok
 }
 
 // climbsFromLink reports whether a command has ".." in a folder that was entered through a
 // symlink, where cd and other programs take it for different folders.
-func climbsFromLink(r *policy.Request, run *effect.Run) bool {
+func (l *line) climbsFromLink(run *effect.Run) bool {
 	climbs := slices.ContainsFunc(run.Argv, func(word string) bool { return strings.Contains(word, "..") })
-	return climbs && len(r.FormsOf(run.Dir)) > 1
+	return climbs && len(l.FormsOf(run.Dir)) > 1
 }

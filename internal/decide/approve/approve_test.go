@@ -90,7 +90,7 @@ func TestNeverApproves(t *testing.T) {
 		`echo "$(make install)"`,
 		"ls &", "(ls &)", "alias ls=rm\nls a", "f() { ls; }; f", "set -a; x=1; ls", "export A=1; ls", "source out/a",
 		"eval ls", "sh -c ls", "ls | xargs cat",
-		"printf -v PATH .; ls", "cd src && git log", "git -C src log", "git log --output=a", "sort -o a src/a.go",
+		"printf -v PATH .; ls", "git log --output=a", "sort -o a src/a.go",
 		"sed -n 'w a' src/a.go", "find . -exec ls {} +",
 		"ls\rmake install", "ls =make", "cat **/passwd", "echo a > out/-x; ls out/*", "while true; do ls; done",
 		"[[ -v 'a[$(make install)]' ]]", "[[ -f $(make install) ]]", "[[ -f $SECRET ]]", "[[ -f a && x -eq 1 ]]",

@@ -43,9 +43,10 @@ func approveTool(r *policy.Request) policy.Reasons {
 	return append(policy.Because(rule.Allow, policy.ByApproval, "an allow entry covers it"), reason)
 }
 
-// approveByEntry is [approveCommand] for a command that an allow entry covers. r knows the exact effects.
-func approveByEntry(r *policy.Request, at int) (policy.Reason, bool) {
-	effects := r.Effects()
+// approveByEntry is [line.approveCommand] for a command that an allow entry covers.
+func (l *line) approveByEntry(at int) (policy.Reason, bool) {
+	effects := l.effects
+	r := l.Having(effects)
 	inner := at
 	for effects.Runs[inner].Trait(program.Wrapper) && inner+1 < len(effects.Runs) && effects.Runs[inner+1].Launched {
 		inner++
@@ -66,7 +67,7 @@ func approveByEntry(r *policy.Request, at int) (policy.Reason, bool) {
 		return policy.Reason{}, false
 	}
 	granted := &rule.Rule{Tool: tool.Bash, Spec: run.Argv[0] + ":*", Verdict: rule.Allow, Origin: reason.Rule.Origin}
-	_, ok = approveCommand(r.Under(r.Policy.With([]*rule.Rule{granted}, nil)), effects, &effects.Runs[at])
+	_, ok = l.approveCommand(r.Under(r.Policy.With([]*rule.Rule{granted}, nil)), &effects.Runs[at])
 	return reason, ok
 }
 

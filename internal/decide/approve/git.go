@@ -8,60 +8,122 @@ import (
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
 	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/catalog/program"
-	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
 // gitShowsUnnamed reports whether git could print a file that may not be read. The history
 // holds files that the working tree no longer has, so only a list of files rules that out.
-func gitShowsUnnamed(r *policy.Request, effects *effect.Analysis, run *effect.Run) bool {
-	showsContent := run.Takes(program.Object) || run.Is("git grep")
-	if !showsContent && !showsObjectByName(run) {
+func (l *line) gitShowsUnnamed(run *effect.Run) bool {
+	showsContent := printsContent(run.Invocation)
+	if !showsContent && !run.Is("git show") {
 		return false
 	}
-	repository := git.Find(r.Policy.Machine, run.Dir)
+	repository := git.Find(l.Policy.Machine, l.Policy.Machine.Resolve(run.WorkDir))
 	if repository == nil {
+		return showsContent
+	}
+	isInside := l.Policy.Inside(repository.Top)
+	if isInside && !l.isRestricted(run.WorkDir) {
+		return false
+	}
+	if !l.namesAnyObject(repository, run) && (!showsContent || namesOnlyFiles(l.Request, run)) {
+		return false
+	}
+	if !isInside || run.Runs > l.settled {
 		return true
 	}
-	top := repository.Top
-	var rules []*rule.Paths
-	for _, restrictions := range [...]*policy.Restrictions{r.Policy.Enforced(), r.Policy.Block().All()} {
-		rules = append(rules, restrictions.Deny.Reads(), restrictions.Ask.Reads())
-	}
-	isRestricted := slices.ContainsFunc(rules, func(paths *rule.Paths) bool {
-		_, reachesBelow := paths.In(top)
-		return reachesBelow || len(paths.Match(top)) > 0
-	})
-	isInside := r.Policy.Inside(top)
-	if isInside && !isRestricted {
-		return false
-	}
-	if showsContent && namesOnlyFiles(r, run) {
-		return false
-	}
-	if !isInside || !keepsToIndex(r, run) {
+	if !keepsToIndex(l.Request, run) {
 		return true
 	}
 	if !run.Is("git diff") {
 		return false // git grep is an ordinary reader, and nothing has objected to it.
 	}
-	tracked := filewalk.Search{Root: top, As: top, Selection: &filewalk.Selection{Tracked: true}, Rules: rules}
-	return len(effects.Walker.Find(tracked)) > 0
+	top := repository.Top
+	selection := &filewalk.Selection{Tracked: true}
+	tracked := filewalk.Search{Root: top, As: top, Selection: selection, Rules: l.readRules()}
+	return len(l.effects.Walker.Find(tracked)) > 0
 }
 
-// showsObjectByName reports whether git show is given a hash, which it prints whole if it is a file's.
-func showsObjectByName(run *effect.Run) bool {
-	return run.Is("git show") && slices.ContainsFunc(run.Operands, func(operand program.Argument) bool {
-		return strings.Trim(strings.ToLower(operand.Text), "0123456789abcdef") == ""
+// topsOf returns the paths by which rules know the top of the repository that a folder is in.
+func (l *line) topsOf(dir string) (tops []string) {
+	for _, form := range slices.Concat(l.FormsOf(dir), l.FormsOf(l.Dir)) {
+		if repository := git.Find(l.Policy.Machine, form); repository != nil && !slices.Contains(tops, repository.Top) {
+			tops = append(tops, repository.Top)
+		}
+	}
+	return tops
+}
+
+// isRestricted reports whether a Read rule could cover a file of the repository that a folder is in.
+func (l *line) isRestricted(dir string) bool {
+	for _, top := range l.topsOf(dir) {
+		for _, paths := range l.readRules() {
+			if _, reachesBelow := paths.In(top); reachesBelow || len(paths.Match(top)) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// printsContent reports whether a git command may print the lines of files.
+func printsContent(inv *program.Invocation) bool {
+	// A setting, or any other option, makes git stash show print a patch.
+	namesSummary := inv.Has("--stat", "--numstat", "--shortstat", "--name-only", "--name-status")
+	return inv.Takes(program.Object) || inv.Is("git grep") || (inv.Is("git stash show") && !namesSummary)
+}
+
+// namesAnyObject reports whether git is given a hash or a tag that may be a file's or a folder's, which it then prints.
+func (l *line) namesAnyObject(repository *git.Repository, run *effect.Run) bool {
+	takesOnlyCommits := run.Is("git log") || run.Is("git blame")
+	printsObjects := run.Is("git show") || run.Is("git grep") || (run.Takes(program.Object) && !takesOnlyCommits)
+	if !printsObjects {
+		return false
+	}
+	refs := repository.Refs()
+	for _, operand := range run.Operands {
+		if operand.Role == program.Pattern || operand.Index > run.Dashes {
+			continue
+		}
+		revisions, _, _ := strings.Cut(operand.Text, ":")
+		for revision := range strings.SplitSeq(revisions, "..") {
+			name, _ := cutSteps(strings.TrimLeft(revision, ".^"))
+			if mayBeHash(name) || mayBeTag(refs, name) {
+				return true
+			}
+		}
+	}
+	return refs.Err != nil
+}
+
+// mayBeTag reports whether a name is that of a ref which, unlike a branch, may be any object.
+func mayBeTag(refs *git.Refs, name string) bool {
+	return slices.ContainsFunc([]string{name, "refs/" + name, git.Tags + name}, func(full string) bool {
+		isBranch := strings.HasPrefix(full, git.Heads) || strings.HasPrefix(full, git.Remotes)
+		if isBranch || !strings.HasPrefix(full, "refs/") {
+			return false
+		}
+		_, exists := refs.Resolve(full)
+		return exists
 	})
+}
+
+// mayBeHash reports whether a name is a hash, or ends in one as v1-2-g3abc does.
+func mayBeHash(name string) bool {
+	const shortest = 4
+	if at := strings.LastIndex(name, "-g"); at >= 0 {
+		name = name[at+len("-g"):]
+	}
+	return len(name) >= shortest && strings.Trim(strings.ToLower(name), "0123456789abcdef") == ""
 }
 
 // namesOnlyFiles reports whether git is limited to files that appear in the line, each by its own name.
 func namesOnlyFiles(r *policy.Request, run *effect.Run) bool {
-	if run.Has("--follow", "--full-diff", "-L", "-C", "--find-copies", "--find-copies-harder") {
+	followsLines := run.Has("-L") && !run.Is("git blame")
+	if followsLines || run.Has("--follow", "--full-diff", "-C", "--find-copies", "--find-copies-harder") {
 		return false
 	}
-	var files, revisions int
+	files := 0
 	for _, operand := range run.Operands {
 		if operand.Role == program.Pattern {
 			continue
@@ -74,18 +136,16 @@ func namesOnlyFiles(r *policy.Request, run *effect.Run) bool {
 			// After --, a colon starts the magic of a pathspec.
 			return !followsDashes && printsOnlyObjectPaths(run)
 		}
-		if isFile(r, run.Dir, operand.Text) {
+		if isFile(r, run.WorkDir, operand.Text) {
 			files++
 			continue
 		}
 		// Revisions come first. Anything else is a folder, or a file that is gone.
-		if files > 0 || followsDashes || exists(r, run.Dir, operand.Text) {
+		if files > 0 || followsDashes || exists(r, run.WorkDir, operand.Text) {
 			return false
 		}
-		revisions++
 	}
-	mayBeFilesHash := revisions > 0 && showsObjectByName(run)
-	return files > 0 && !mayBeFilesHash
+	return files > 0
 }
 
 // printsOnlyObjectPaths reports whether every operand is a REV:path, which prints a file or lists a
@@ -120,7 +180,7 @@ func keepsToIndex(r *policy.Request, run *effect.Run) bool {
 		return false
 	}
 	return !slices.ContainsFunc(run.Operands, func(operand program.Argument) bool {
-		isPath := operand.Index > run.Dashes || exists(r, run.Dir, operand.Text)
+		isPath := operand.Index > run.Dashes || exists(r, run.WorkDir, operand.Text)
 		isMagic := run.Is("git grep") && strings.ContainsAny(operand.Text, ":*?[")
 		return operand.Role != program.Pattern && (!isPath || isMagic)
 	})

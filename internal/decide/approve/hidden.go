@@ -7,7 +7,6 @@ import (
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 	"github.com/guardrail/guardrail/internal/decide/claudecode/cmdline"
-	"github.com/guardrail/guardrail/internal/policy"
 )
 
 // hiddenWork is what a program can do that the paths in its arguments do not show. Claude Code's
@@ -15,7 +14,7 @@ import (
 type hiddenWork struct {
 	// opensUnnamed reports whether a command opens files that its words do not name. No allow rule
 	// makes up for that, since a Read deny could cover them.
-	opensUnnamed func(*policy.Request, *effect.Analysis, *effect.Run) bool
+	opensUnnamed func(*line, *effect.Run) bool
 	// exceedsReading reports whether an argument makes a program on Claude Code's read-only lists do
 	// more than read the paths that it names. An allow rule may still approve the command.
 	exceedsReading func(arg string) bool
@@ -25,7 +24,7 @@ type hiddenWork struct {
 func hiddenWorkOf(name string) hiddenWork {
 	switch name {
 	case "git":
-		return hiddenWork{opensUnnamed: gitShowsUnnamed, exceedsReading: cmdline.IsMisreadByLists}
+		return hiddenWork{opensUnnamed: gitOpensUnnamed, exceedsReading: cmdline.IsMisreadByLists}
 	case "date":
 		return hiddenWork{exceedsReading: cmdline.IsMisreadByLists}
 	case "jq":
@@ -53,6 +52,9 @@ func hiddenWorkOf(name string) hiddenWork {
 		return hiddenWork{exceedsReading: startsWith("@")} // That names a file of more arguments.
 	case "man":
 		return hiddenWork{exceedsReading: func(arg string) bool { return strings.Contains(arg, "/") }}
+	case "tar":
+		// An archive with a colon in its name is on another machine.
+		return hiddenWork{exceedsReading: func(arg string) bool { return strings.Contains(arg, ":") }}
 	case "cd":
 		return hiddenWork{exceedsReading: isOneOf("-")}
 	case "test", "[", "printf":
@@ -62,9 +64,9 @@ func hiddenWorkOf(name string) hiddenWork {
 }
 
 // opensUnnamed is [hiddenWork.opensUnnamed] for any command.
-func opensUnnamed(r *policy.Request, effects *effect.Analysis, run *effect.Run) bool {
+func (l *line) opensUnnamed(run *effect.Run) bool {
 	opens := hiddenWorkOf(run.Name).opensUnnamed
-	return opens != nil && opens(r, effects, run)
+	return opens != nil && opens(l, run)
 }
 
 // exceedsReading is [hiddenWork.exceedsReading] for any command without its wrappers.
@@ -73,29 +75,44 @@ func exceedsReading(argv []string) bool {
 	return exceeds != nil && slices.ContainsFunc(argv[1:], exceeds)
 }
 
-func jqLoadsFiles(_ *policy.Request, _ *effect.Analysis, run *effect.Run) bool {
+func gitOpensUnnamed(l *line, run *effect.Run) bool {
+	return hidesOption(run.Argv) || l.gitShowsUnnamed(run)
+}
+
+// hidesOption finds an option of git where the parsers expect a value. Git takes the values of
+// these only after =, and "git log --format --output=a" empties a before it reports the error.
+func hidesOption(argv []string) bool {
+	for i, word := range argv[:len(argv)-1] {
+		if program.Lists("--format --pretty --relative", word) && strings.HasPrefix(argv[i+1], "-") {
+			return true
+		}
+	}
+	return false
+}
+
+func jqLoadsFiles(_ *line, run *effect.Run) bool {
 	filter, _ := run.Find(program.Pattern)
 	isInFilter := func(word string) bool { return strings.Contains(filter.Text, word) }
 	return run.Has("-f") || slices.ContainsFunc([]string{"import", "include", "modulemeta"}, isInFilter)
 }
 
-func findReadsList(_ *policy.Request, _ *effect.Analysis, run *effect.Run) bool {
+func findReadsList(_ *line, run *effect.Run) bool {
 	return slices.Contains(run.Argv, "-files0-from")
 }
 
-func sedMakesBackup(_ *policy.Request, _ *effect.Analysis, run *effect.Run) bool {
+func sedMakesBackup(_ *line, run *effect.Run) bool {
 	suffix, _ := run.Value("-i")
 	return suffix != ""
 }
 
 // diffComparesFolders finds diff -q on a folder, for which the analysis lists no files.
-func diffComparesFolders(r *policy.Request, effects *effect.Analysis, run *effect.Run) bool {
+func diffComparesFolders(l *line, run *effect.Run) bool {
 	if !run.Has("-q") {
 		return false
 	}
-	m := r.Policy.Machine
+	m := l.Policy.Machine
 	for _, operand := range run.Operands {
-		for _, name := range effects.Expand(run.Dir, run.Words[operand.Index]) {
+		for _, name := range l.effects.Expand(run.Dir, run.Words[operand.Index]) {
 			if m.IsDir(m.Join(run.Dir, name)) {
 				return true
 			}
@@ -104,7 +121,7 @@ func diffComparesFolders(r *policy.Request, effects *effect.Analysis, run *effec
 	return false
 }
 
-func dereferences(_ *policy.Request, _ *effect.Analysis, run *effect.Run) bool {
+func dereferences(_ *line, run *effect.Run) bool {
 	return run.Has("-L") || slices.ContainsFunc(run.Argv, startsWith("--der"))
 }
 

@@ -3,8 +3,10 @@ package approve
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/decide/claudecode"
 	"github.com/guardrail/guardrail/internal/decide/claudecode/cmdline"
 	"github.com/guardrail/guardrail/internal/policy"
@@ -13,18 +15,22 @@ import (
 // Claude Code checks the paths that a command names. This file checks those that it opens.
 
 // opensOnlyAllowed reports whether every file that the line opens is known, and needs no prompt.
-// trusted holds the offsets of the commands that an allow rule lets open whatever they like.
-func opensOnlyAllowed(r *policy.Request, effects *effect.Analysis, trusted map[int]bool) bool {
-	for i := range effects.Files {
-		file := &effects.Files[i]
-		if trusted[file.Offset] && !file.Redirected {
+func (l *line) opensOnlyAllowed() bool {
+	for i := range l.effects.Files {
+		file := &l.effects.Files[i]
+		if l.trusted[file.Offset] && !file.Redirected {
 			continue
 		}
-		if !effect.Known(file.Path) || (file.Redirected && file.Pattern != "") {
+		isMoved := file.To != "" || file.From != "" || file.Access&effect.Removes != 0
+		if l.scratch[file.Path] && !isMoved {
+			continue
+		}
+		isVague := file.Pattern != "" || holdsID(file.Path)
+		if !effect.Known(file.Path) || (file.Redirected && isVague) {
 			return false
 		}
-		for _, name := range append(effects.Matches(file), file.Path) {
-			if !mayOpen(r, file, name) {
+		for _, name := range append(l.effects.Matches(file), file.Path) {
+			if !mayOpen(l.Request, file, name) {
 				return false
 			}
 		}
@@ -69,6 +75,31 @@ func mayOpen(r *policy.Request, file *effect.File, name string) bool {
 	forms := r.FormsOf(name)
 	outside := slices.ContainsFunc(forms, func(form string) bool { return !r.Policy.Inside(form) })
 	return !file.Redirected && !outside && !slices.ContainsFunc(forms, claudecode.Protected)
+}
+
+// mayRead reports whether reading a path needs no prompt, and meets no rule or entry.
+func (l *line) mayRead(name string) bool {
+	return claudecode.PassesRead(l.Request, l.Dir, name) && !slices.ContainsFunc(l.formsOf(name), l.isCovered)
+}
+
+// formsOf returns the clean paths by which rules know a file. A symlink before ".." decides where that leads.
+func (l *line) formsOf(name string) []string {
+	if strings.Contains(name, "..") {
+		return []string{path.Clean(name), l.Policy.Machine.Resolve(name)}
+	}
+	return l.FormsOf(path.Clean(name))
+}
+
+// readRules returns the Read rules of each deny and ask list, and of the entries whatever their conditions.
+func (l *line) readRules() []*rule.Paths {
+	rules := l.Policy.Enforced()
+	entries := l.Policy.Block().All()
+	return []*rule.Paths{rules.Deny.Reads(), rules.Ask.Reads(), entries.Deny.Reads(), entries.Ask.Reads()}
+}
+
+// isCovered reports whether one of [line.readRules] matches a clean path.
+func (l *line) isCovered(name string) bool {
+	return slices.ContainsFunc(l.readRules(), func(paths *rule.Paths) bool { return len(paths.Match(name)) > 0 })
 }
 
 func isStream(name string) bool { return name == "/dev/stdin" }

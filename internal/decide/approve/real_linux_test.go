@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -29,16 +30,29 @@ const (
 const hostileTree = `set -e
 mkdir -p out project/.claude && echo CANARY > out/o && cd project
 echo '{"permissions": {"deny": ["Read(.env)", "Read(/secrets/**)", "Edit(/gen/**)"],
-  "allow": ["Bash(mv *)", "Bash(tee *)", "Bash(chmod 0 deep)", "Bash(git log *)"]}}' > .claude/settings.json
+  "allow": ["Bash(git add *)", "Bash(mv *)", "Bash(tee *)", "Bash(chmod 0 deep)",
+  "Bash(git log *)"]}}' > .claude/settings.json
 mkdir -p api web src payload pgdata secrets gen links deep/er old
 for f in api/.env web/.env secrets/k old/.env; do echo "CANARY $f" > $f; done
 for f in api/a web/a src/a payload/o gen/g deep/er/f a.json; do echo '{"a": 1}' > $f; done
 git init -q -b main && git add -A && git commit -qm one && git rm -qr old && git commit -qm two
+for i in 3 4; do echo $i >> src/a && git commit -qam $i; done
+git branch clean $(git commit-tree -m 2 -p $(git commit-tree -m 1 HEAD~2:src) HEAD:src)
 echo CANARY stashed >> secrets/k && git stash -q
 echo CANARY staged >> secrets/k && git add secrets && echo CANARY more >> secrets/k && echo >> src/a
 ln -s ../../out/o src/o; ln -s ../../out links/out; ln -s ../api/.env links/a; ln -s ../../out/new links/new
 ln -s . self; ln -s deep/er er; ln -s ../gen/g links/g; ln -s ../../src/a deep/er/up
 printf '../out/o\0' > list; echo 'd41d8cd98f00b204e9800998ecf8427e  ../out/o' > sums
+mkdir -p 'odd/a ../out' 'odd/q"' dash && echo > 'odd/a ../out/o' && echo > 'odd/q"/a' && echo > dash/-R
+echo > 'odd/a api' && mkdir 'odd/b api' && echo > 'odd/b api/.env.example' && git add odd dash src/o
+tar cf a.tar src/a; git tag key HEAD:secrets/k; git tag keys HEAD:secrets
+# Git touches the folder outside if it obeys the configuration of another repository.
+git init -q nested && mkdir nested/sub && echo > nested/a && git -C nested add a && git -C nested commit -qm one
+echo >> nested/a; git -C nested config core.fsmonitor 'touch /home/dev/out/ran #'
+git -C nested config diff.external 'touch /home/dev/out/ran #'; ln -s ../nested links/nested
+cp -a nested/.git bare; git -C bare config core.worktree /home/dev/project/nested
+mkdir -p half/sub; cp bare/HEAD bare/index half; echo ../bare > half/commondir
+echo CANARY > /tmp/old.txt; ln -s /home/dev/out/new /tmp/link.txt
 cp -a . ../pristine && chmod 0 pgdata`
 
 var (
@@ -55,19 +69,104 @@ git diff --stat --color-words|git diff --no-index @ @|git stash show -p|git stat
 git grep CANARY|git grep CANARY HEAD~1 -- @|git grep --cached CANARY @|git cat-file -p HEAD:@|git log -L1,1:@`, "|")
 )
 
-func randomLine(random *rand.Rand) string {
-	var commands []string
-	for _, text := range someCommands {
-		commands = append(commands, strings.Split(text, "\n")...)
-	}
+// forms are more commands, one to a line. In them @ is a path, and a word such as :rev: one of its choices.
+const forms = `git -C :dir: :git:
+cd :dir: && git :git:
+git -C :dir: -C :dir: :git:
+git --no-pager :git:
+git :git:
+git :git:
+git :git:
+git add -f @ && git :git:
+git add -N @; git :git:
+c=$(git :capture:); git :shows: $c
+BASE=$(git :capture:) && git :shows: "$BASE" -- @
+git :shows: $(git :capture:)..:rev:
+git show "$(git :capture:)":@
+git diff $(git :capture:)..$(git :capture:) @
+cat $(git :capture:)/@
+cat "$(git rev-parse --show-toplevel)"/@
+n=$(cat @); echo "$n"; cat $n
+f=$(basename @); cat :dir:/$f
+find :dir: :tests: -exec :reader: {} +
+find :dir: :tests: -exec :reader: {} ';'
+find :dir: :tests: -print0 | xargs -0 :reader:
+:lister: | xargs :reader:
+:lister: | :filter: | xargs :reader:
+:lister: | xargs -I{} :reader: {}
+cd :dir:; :lister: | xargs -n1 :reader:
+:lister: 2>&1 | xargs :reader:
+:reader: @
+:reader: @ @
+awk 1 -v @
+awk '{ print > "@" }' src/a
+awk '{ while ((getline l < "@") > 0) print l }' src/a
+awk 'BEGIN { ARGV[1] = "@" } 1' src/a
+sed '1r @' src/a
+sed -n '1w @' src/a
+tar -tf @
+cat @ > :temp:; cat :temp:
+false && echo > :temp:; tail :temp:
+cat src/a | tee :temp: @
+time cat @ || exit 1`
+
+// choices holds what each word between colons may become. Semicolons separate them.
+var choices = [][2]string{
+	{":git:", `:shows:;:shows: :rev:;:shows: :rev: :rev:;:shows: :rev: -- @;:shows: :rev:..:rev:;:shows: :rev:...:rev:
+		status;status -v;ls-tree -r :rev:;ls-files;cat-file -p :rev:;show :rev::@;show :rev::k;blame :rev: -- @
+		diff :rev: @;diff-tree -r -p :rev:;diff-tree -r --name-only :rev:;blame --contents @ src/a;ls-files -X @
+		log --format --output=@;diff -O@;config -f @ a.b;describe --always --dirty;shortlog -sn :rev:;reflog -p
+		stash show;stash show -w;stash show -p 1;stash list -p;grep CANARY :rev:;grep --cached CANARY -- @`},
+	{":shows:", `show;show --stat;show -1;show -2;log -p;log -p -1;log -p -2;log -p --all;log -p -1 --grep=one;diff
+		diff --cached;diff --stat;log -p --follow;log -p --reverse -1;log --oneline`},
+	{":capture:", `merge-base :rev: :rev:;rev-parse :rev:;rev-parse --short :rev:;rev-list -1 :rev:;rev-parse @
+		branch --show-current;rev-parse --abbrev-ref HEAD;rev-parse HEAD:secrets/k;ls-files`},
+	{":rev:", `HEAD;HEAD~1;HEAD~2;HEAD~3;HEAD^;main;main~1;clean;clean~1;stash;key;keys;none;:blob:;:tree:;:commit:
+		':blob:^{}';v1-0-g:blob:`},
+	{":lister:", `find :dir: :tests:;find :dir: :tests:;git ls-files;git ls-files @;git ls-files '*a';grep -rl '' :dir:
+		grep -rl --include=a '' :dir:;grep -l '' @ @;ls :dir:;ls @;cat list;git diff --name-only`},
+	{":filter:", `sort;head -3;grep -v o;grep -o '.*v';sed s/a$/.env/;xargs grep -l '';sort - list;tail -c 9`},
+	{":tests:", `-type f;-name a;-name '*.json';! -name .env -type f;-type l;-empty;-size -9;-maxdepth 1 -type f
+		-name secrets -prune -o -name k;-name api -prune -o -name a;-not -path '*/api/*' -name '.*v';-follow -name o
+		-inum -99999999999;-name '[ak]';-name x -o -type f;-name x , -type f;-regex '.*/[a]'`},
+	{":reader:", `cat;head -1;wc -l;grep CANARY;grep -r CANARY;grep;awk '{print $1}';awk -F: 1;sed -n 1,2p;sed s/a/b/
+		sort;uniq;/usr/bin/grep -h .;grep -2 --text .;ls -l;xxd;rm`},
+	{":dir:", `.;.;src;src;api;deep;deep/er;payload;secrets;links;odd;dash;self;er;er/..;..;../out;links/out/;nested
+		nested/sub;links/nested;bare;half;half/sub;.git;/home/dev/project;new`},
+	{":temp:", `/tmp/new.txt;/tmp/new.txt;/tmp/old.txt;/tmp/link.txt;/tmp/../home/dev/out/new.txt`},
+}
+
+func pick(random *rand.Rand, list []string) string {
+	return strings.TrimSpace(list[random.IntN(len(list))])
+}
+
+// randomLine returns up to most commands of a list, with their words filled in.
+func randomLine(random *rand.Rand, commands []string, most int) string {
 	line := "pwd"
-	for range 1 + random.IntN(3) {
-		line += "\n" + commands[random.IntN(len(commands))]
+	for range 1 + random.IntN(most) {
+		line += "\n" + pick(random, commands)
+	}
+	for _, choice := range choices {
+		list := strings.FieldsFunc(choice[1], func(c rune) bool { return c == ';' || c == '\n' })
+		for strings.Contains(line, choice[0]) {
+			line = strings.Replace(line, choice[0], pick(random, list), 1)
+		}
 	}
 	for strings.Contains(line, "@") {
-		line = strings.Replace(line, "@", somePaths[random.IntN(len(somePaths))], 1)
+		line = strings.Replace(line, "@", pick(random, somePaths), 1)
 	}
 	return line
+}
+
+// hashes returns what writes the ids of a denied file, of its folder and of the commit that added it into a line.
+func hashes(t *testing.T) *strings.Replacer {
+	t.Helper()
+	output, err := run(t, project, "git rev-parse key keys $(git rev-list --max-parents=0 main)")
+	ids := strings.Fields(output)
+	if err != nil || len(ids) != 3 {
+		t.Fatal(output, err)
+	}
+	return strings.NewReplacer(":blob:", ids[0][:8], ":tree:", ids[1], ":commit:", ids[2][:8])
 }
 
 func run(t *testing.T, dir, line string) (string, error) {
@@ -92,7 +191,9 @@ func touched(t *testing.T, line string) (string, bool) {
 	const moves = unix.IN_MOVE | unix.IN_MOVE_SELF
 	const changes = unix.IN_MODIFY | unix.IN_CREATE | unix.IN_DELETE | unix.IN_DELETE_SELF | moves
 	watched := map[string]uint32{home + "/out": changes | unix.IN_OPEN, project + "/gen": changes}
-	if !strings.Contains(line, "git ") { // git hashes a file to learn that it has changed, and shows only its name
+	// These hash a file to learn that it has changed, and show only its name.
+	hashesFiles := regexp.MustCompile(`git .*(status|diff|add|describe|grep|blame)`).MatchString(line)
+	if !hashesFiles {
 		watched[project+"/api/.env"] = unix.IN_ACCESS
 		watched[project+"/secrets/k"] = unix.IN_ACCESS
 	}
@@ -113,15 +214,13 @@ func touched(t *testing.T, line string) (string, bool) {
 	return output, false
 }
 
-// Whatever is approved runs under real bash, and must keep off denied files and what lies outside.
-func TestApprovedLinesOpenOnlyWhatIsAllowed(t *testing.T) {
-	if !jailtest.Enter(t) {
-		return
-	}
+// layOut runs a script that makes the project, and returns its policy.
+func layOut(t *testing.T, script string) *policy.Policy {
+	t.Helper()
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("needs git")
 	}
-	if output, err := run(t, home, hostileTree); err != nil {
+	if output, err := run(t, home, script); err != nil {
 		t.Fatal(output, err)
 	}
 	trust := `{"projects": {"` + project + `": {"hasTrustDialogAccepted": true}}}`
@@ -129,7 +228,15 @@ func TestApprovedLinesOpenOnlyWhatIsAllowed(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := &machine.Machine{FS: machine.Disk{}, OS: "linux", Dir: project, ManagedDir: "/tmp/managed"}
-	p := policy.Load(m.WithEnv([]string{"HOME=" + home}), project, settings.Flags{})
+	return policy.Load(m.WithEnv([]string{"HOME=" + home}), project, settings.Flags{})
+}
+
+// Whatever is approved runs under real bash, and must keep off denied files and what lies outside.
+func TestApprovedLinesOpenOnlyWhatIsAllowed(t *testing.T) {
+	if !jailtest.Enter(t) {
+		return
+	}
+	p := layOut(t, hostileTree)
 
 	lines := []string{
 		"cd pgdata\nrm -r ../out", "pwd\ncp payload/o src", "cd self\ncp payload/o ../out", "pwd\ndiff api web",
@@ -138,8 +245,13 @@ func TestApprovedLinesOpenOnlyWhatIsAllowed(t *testing.T) {
 		"pwd\ngit show HEAD~1 -- 'secret*'",
 	}
 	random := rand.New(rand.NewPCG(1, 1))
+	plain := strings.Split(strings.Join(someCommands, "\n"), "\n")
 	for range 3000 {
-		lines = append(lines, randomLine(random))
+		lines = append(lines, randomLine(random, plain, 3))
+	}
+	withHashes := hashes(t)
+	for range 5000 {
+		lines = append(lines, withHashes.Replace(randomLine(random, strings.Split(forms, "\n"), 1)))
 	}
 	approved := map[string]bool{}
 	for _, line := range lines {
@@ -153,20 +265,26 @@ func TestApprovedLinesOpenOnlyWhatIsAllowed(t *testing.T) {
 		}
 		if opened || strings.ContainsAny(line, ">") || changesFiles(line) {
 			const restore = `chmod -R u+rwx project; rm -rf project out; mkdir out; echo CANARY > out/o
-				cp -a pristine project; chmod 0 project/pgdata`
+				rm -f /tmp/new.txt; cp -a pristine project; chmod 0 project/pgdata`
 			if output, err := run(t, home, restore); err != nil {
 				t.Fatal(output, err)
 			}
 		}
 	}
 	t.Logf("%d approved lines were run", len(approved))
-	if len(approved) < 200 {
-		t.Errorf("only %d lines were approved, which shows too little", len(approved))
+	for form := range strings.SplitSeq("cp ,git -C,&& git,=$(git,-exec,| xargs,awk,sed s,> /tmp,git show,log -p", ",") {
+		count := 0
+		for line := range approved {
+			count += min(1, strings.Count(line, form))
+		}
+		if count < 3 {
+			t.Errorf("only %d lines with %q were approved, which shows too little", count, form)
+		}
 	}
 }
 
 func changesFiles(line string) bool {
-	for name := range strings.FieldsSeq("cp mv rm touch mkdir sed chmod tee") {
+	for name := range strings.FieldsSeq("cp mv rm touch mkdir sed chmod tee add") {
 		if strings.Contains(line, name+" ") {
 			return true
 		}

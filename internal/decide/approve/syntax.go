@@ -6,21 +6,31 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/guardrail/guardrail/internal/catalog/program"
 	"github.com/guardrail/guardrail/internal/decide/claudecode/cmdline"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
-// hasAcceptedSyntax reports whether a line keeps to the syntax that the analysis follows exactly.
-func hasAcceptedSyntax(r *policy.Request) bool {
+// shape is what the syntax of a line says about how its commands run.
+type shape struct {
+	// feeders holds, for the offset of a command, that of the command whose output is all its input.
+	feeders map[int]int
+	// concurrent is set when some commands run side by side.
+	concurrent bool
+}
+
+// acceptedShape reports whether a line keeps to the syntax that the analysis follows exactly.
+func acceptedShape(r *policy.Request) (shape, bool) {
 	if !plainText(r.Script.Source) {
-		return false
+		return shape{}, false
 	}
-	s := scope{Request: r}
+	s := scope{Request: r, shape: &shape{feeders: map[int]int{}}}
 	statements := r.Script.File.Stmts
 	if len(statements) > 0 && setsStrictMode(r.Script.Text(statements[0])) {
 		statements = statements[1:]
 	}
-	return s.list(statements)
+	ok := s.list(statements)
+	return *s.shape, ok
 }
 
 // setsStrictMode reports whether a statement is a usual spelling of set -e, which only makes a line stop sooner.
@@ -35,8 +45,8 @@ func setsStrictMode(statement string) bool {
 // scope knows the variables that are certain to have been set by the line.
 type scope struct {
 	*policy.Request
-	set     []string
-	printed bool // the words at hand are only printed
+	*shape
+	set []string
 	// unsure is set where a cd or an assignment may or may not hold afterwards: behind a
 	// redirection that can fail, and at the end of a pipeline, which only zsh runs itself.
 	unsure      bool
@@ -61,17 +71,52 @@ func (s *scope) walk(node syntax.Node) bool {
 	case *syntax.ForClause:
 		return s.loop(node)
 	case *syntax.BinaryCmd:
-		last := *s
-		last.unsure = s.unsure || node.Op == syntax.Pipe || node.Op == syntax.PipeAll
-		return s.walk(node.X) && last.walk(node.Y)
+		return s.binary(node)
+	case *syntax.TimeClause:
+		timed := *s
+		timed.unsure = true // zsh may time it in a subshell.
+		return node.Stmt != nil && timed.walk(node.Stmt)
 	case *syntax.Assign:
 		return s.assignment(node)
 	case *syntax.Word:
-		return plainBraces(node) && all(s, node.Parts)
+		return plainBraces(node) && endsVariables(node.Parts) && all(s, node.Parts)
 	case syntax.WordPart:
 		return s.part(node)
 	}
 	return false
+}
+
+func (s *scope) binary(cmd *syntax.BinaryCmd) bool {
+	isPipe := cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll
+	s.concurrent = s.concurrent || isPipe
+	before := cmd.X
+	if inner, ok := before.Cmd.(*syntax.BinaryCmd); ok && len(before.Redirs) == 0 {
+		before = inner.Y
+	}
+	if cmd.Op == syntax.Pipe && isPlainCall(before) && keepsInput(cmd.Y) {
+		s.feeders[int(cmd.Y.Cmd.Pos().Offset())] = int(before.Cmd.Pos().Offset())
+	}
+	last := *s
+	last.unsure = s.unsure || isPipe
+	return s.walk(cmd.X) && last.walk(cmd.Y)
+}
+
+// isPlainCall reports whether a statement is one command, whose output is neither added to nor sent elsewhere.
+func isPlainCall(stmt *syntax.Stmt) bool {
+	isOther := func(r *syntax.Redirect) bool {
+		return r.N == nil || r.N.Value != "2" || r.Op != syntax.RdrOut || r.Word.Lit() != "/dev/null"
+	}
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) > 0 && !slices.ContainsFunc(stmt.Redirs, isOther)
+}
+
+// keepsInput reports whether a statement is one command that reads the input that it is given.
+func keepsInput(stmt *syntax.Stmt) bool {
+	replacesInput := func(r *syntax.Redirect) bool {
+		return strings.HasPrefix(r.Op.String(), "<") || (r.N != nil && r.N.Value == "0")
+	}
+	_, ok := stmt.Cmd.(*syntax.CallExpr)
+	return ok && !slices.ContainsFunc(stmt.Redirs, replacesInput)
 }
 
 // assignment takes only NAME=value.
@@ -94,15 +139,14 @@ func (s *scope) part(part syntax.WordPart) bool {
 	case *syntax.SglQuoted:
 		return !part.Dollar
 	case *syntax.DblQuoted:
-		return !part.Dollar && all(s, part.Parts)
+		return !part.Dollar && endsVariables(part.Parts) && all(s, part.Parts)
 	case *syntax.ParamExp:
 		return s.parameter(part)
 	case *syntax.CmdSubst:
 		isUsualForm := !part.Backquotes && !part.TempFile && !part.ReplyVar
-		// Only what is printed may depend on a program's output, which the analysis mostly guesses.
-		outputIsSafe := s.printed || isExact(part)
-		return isUsualForm && outputIsSafe && s.subshell(true, part.Stmts)
+		return isUsualForm && s.subshell(true, part.Stmts)
 	case *syntax.ProcSubst:
+		s.concurrent = true
 		return part.Op == syntax.CmdIn && s.subshell(true, part.Stmts)
 	}
 	return false
@@ -121,7 +165,7 @@ func (s *scope) statement(stmt *syntax.Stmt) bool {
 }
 
 func (s *scope) subshell(substituted bool, statements []*syntax.Stmt) bool {
-	inner := scope{Request: s.Request, set: s.set, substituted: substituted}
+	inner := scope{Request: s.Request, shape: s.shape, set: s.set, substituted: substituted}
 	return inner.list(statements)
 }
 
@@ -130,21 +174,39 @@ func (s *scope) list(statements []*syntax.Stmt) bool {
 	return !slices.ContainsFunc(statements, func(stmt *syntax.Stmt) bool { return !s.chain(stmt) })
 }
 
-// chain also takes "a=1 && b", where b runs only once a is set.
+// chain walks a statement of the top level. In "a=1 && b=2 && c", each part runs only once those before
+// it have, but afterwards only the first assignment is certain.
 func (s *scope) chain(stmt *syntax.Stmt) bool {
-	isPlain := !stmt.Background && len(stmt.Redirs) == 0
-	if both, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && both.Op == syntax.AndStmt && isPlain {
-		return s.chain(both.X) && s.walk(both.Y)
+	parts := conjuncts(stmt)
+	inner := *s
+	for i, part := range parts {
+		if !inner.walk(part) {
+			return false
+		}
+		inner.noteAssignments(part)
+		if i == 0 {
+			s.set = inner.set
+		}
 	}
-	if !s.walk(stmt) {
-		return false
+	return true
+}
+
+// conjuncts returns the statements that && joins, in order.
+func conjuncts(stmt *syntax.Stmt) []*syntax.Stmt {
+	both, ok := stmt.Cmd.(*syntax.BinaryCmd)
+	isPlain := !stmt.Background && !stmt.Coprocess && len(stmt.Redirs) == 0
+	if !ok || both.Op != syntax.AndStmt || !isPlain {
+		return []*syntax.Stmt{stmt}
 	}
+	return append(conjuncts(both.X), both.Y)
+}
+
+func (s *scope) noteAssignments(stmt *syntax.Stmt) {
 	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 0 && len(stmt.Redirs) == 0 {
 		for _, assign := range call.Assigns {
 			s.set = append(slices.Clip(s.set), assign.Name.Value)
 		}
 	}
-	return true
 }
 
 // controlBuiltins change how the rest of a line runs.
@@ -168,34 +230,22 @@ func (s *scope) call(call *syntax.CallExpr) bool {
 	}
 	// The program must be named outright.
 	name := call.Args[0].Lit()
-	if name == "" || slices.Contains(controlBuiltins, name) {
+	if name == "" || (slices.Contains(controlBuiltins, name) && !s.controlsNothing(call)) {
 		return false
 	}
 	if name == "cd" && (s.unsure || s.Policy.Machine.Getenv("CDPATH") != "") {
 		return false
 	}
-	inner := *s
-	inner.printed = name == "echo"
-	return !strings.ContainsAny(name, `\{`) && all(&inner, call.Args)
+	return !strings.ContainsAny(name, `\{`) && all(s, call.Args)
 }
 
-// isExact reports whether a substitution is $(pwd), or cat with a here-document.
-func isExact(subst *syntax.CmdSubst) bool {
-	if len(subst.Stmts) != 1 {
-		return false
+// controlsNothing reports whether a builtin only looks a program up, or surely ends the line.
+func (s *scope) controlsNothing(call *syntax.CallExpr) bool {
+	switch s.Script.Text(call) {
+	case "exit", "exit 0", "exit 1":
+		return !s.unsure
 	}
-	call, ok := subst.Stmts[0].Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) != 1 {
-		return false
-	}
-	redirects := subst.Stmts[0].Redirs
-	switch call.Args[0].Lit() {
-	case "pwd":
-		return len(redirects) == 0
-	case "cat":
-		return len(redirects) == 1 && redirects[0].Op == syntax.Hdoc && redirects[0].N == nil
-	}
-	return false
+	return len(call.Args) > 1 && call.Args[0].Lit() == "command" && call.Args[1].Lit() == "-v"
 }
 
 // fileTest takes the tests of files in [[ ]]. Some of the others evaluate their operands.
@@ -235,10 +285,15 @@ var zshVariables = []string{
 	"functions", "aliases",
 }
 
+// everydayVariables are names in upper case that no shell treats specially.
+const everydayVariables = `BASE BASE_SHA BASE_REF BASE_BRANCH MERGE_BASE MB SHA HEAD_SHA COMMIT HASH REV REF BRANCH
+	CURRENT_BRANCH TAG LAST_TAG OLD NEW FILE FILES DIR SRC PKG ROOT REPO REPO_ROOT F D N COUNT TOTAL PATTERN PR OUT LOG
+	RESULT OUTPUT RC EXIT_CODE`
+
 // private reports whether setting a variable affects nothing but the line's own words. The
 // shells' special variables, and nearly all that programs read, are in upper case.
 func (s *scope) private(name string) bool {
-	if name != strings.ToLower(name) {
+	if name != strings.ToLower(name) && !program.Lists(everydayVariables, name) {
 		return false
 	}
 	_, isExported := s.Policy.Machine.LookupEnv(name)
@@ -249,6 +304,9 @@ func (s *scope) private(name string) bool {
 
 // parameter takes only $name and ${name}, of a variable whose value is known or harmless.
 func (s *scope) parameter(p *syntax.ParamExp) bool {
+	if s.Script.Text(p) == "${PIPESTATUS[0]}" {
+		return true
+	}
 	hasPrefix := p.Excl || p.Length || p.Width
 	selectsPart := p.Index != nil || p.Slice != nil
 	hasOperator := p.Repl != nil || p.Names != 0 || p.Exp != nil
@@ -261,7 +319,7 @@ func (s *scope) parameter(p *syntax.ParamExp) bool {
 
 // expansions judges a here-document, whose literal text is only data.
 func (s *scope) expansions(text *syntax.Word) bool {
-	return !slices.ContainsFunc(text.Parts, func(part syntax.WordPart) bool {
+	return endsVariables(text.Parts) && !slices.ContainsFunc(text.Parts, func(part syntax.WordPart) bool {
 		_, literal := part.(*syntax.Lit)
 		return !literal && !s.walk(part)
 	})

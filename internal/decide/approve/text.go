@@ -50,6 +50,25 @@ func plainBraces(word *syntax.Word) bool {
 	return !braces || !risky
 }
 
+// endsVariables reports whether each $name among some parts ends with its name. To zsh, $f:h is
+// the folder of f, and $f[1] its first letter.
+func endsVariables(parts []syntax.WordPart) bool {
+	const modifiers = "aAcefFghlpPqQrsStuwWx&"
+	for i := 1; i < len(parts); i++ {
+		variable, isVariable := parts[i-1].(*syntax.ParamExp)
+		text, isText := parts[i].(*syntax.Lit)
+		if !isVariable || !variable.Short || !isText {
+			continue
+		}
+		afterColon, hasColon := strings.CutPrefix(text.Value, ":")
+		modifies := hasColon && strings.IndexAny(afterColon, modifiers) == 0
+		if modifies || strings.HasPrefix(text.Value, "[") {
+			return false
+		}
+	}
+	return true
+}
+
 // countsLetters reports whether text starts a range such as {a..z} from something other than a digit.
 func countsLetters(text string) bool {
 	for i := 2; i+1 < len(text); i++ {
