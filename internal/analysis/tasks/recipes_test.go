@@ -66,3 +66,14 @@ func TestListMake(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestListJust(t *testing.T) {
+	got := listed(map[string]string{
+		"justfile": "alias b := build\nmod db\nbuild:\n_helper:\n[private]\nhidden:\n[windows]\nsetup:\n",
+		"db.just":  "\nreset name='dev':\n",
+	})
+	want := "just build (justfile:3), just b (justfile:1), just db::reset (db.just:2)"
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

@@ -50,6 +50,8 @@ func Steps(call Call) ([]Step, error) {
 	switch call.TaskRunner() {
 	case program.MiseTasks:
 		return follow(call, (*reader).mise)
+	case program.JustTasks:
+		return follow(call, (*reader).just)
 	case program.MakeTasks:
 		return follow(call, (*reader).make)
 	default:
@@ -72,5 +74,6 @@ func List(m *machine.Machine, dir string) []Task {
 		r.listScripts(),
 		r.listMise(),
 		r.listMake(),
+		r.listJust(),
 	)
 }

@@ -45,14 +45,20 @@ type Variant struct {
 
 type doubts struct {
 	conditions map[Condition]*Condition
+	// alternatives counts the conditional versions of lines so far.
+	alternatives int
+	pass
+}
+
+// pass is the state of one way through the conditions.
+type pass struct {
 	// decided holds the decisions under which the code now runs.
 	decided []Decision
 	// planned holds the decisions that the present pass of Vary has yet to come to.
 	planned []Decision
 	// masking is set while what depends on an opaque condition is to be unknown, and masked counts those.
-	masking      bool
-	masked       int
-	alternatives int
+	masking bool
+	masked  int
 }
 
 // Decide returns the answer to a condition.
@@ -205,4 +211,12 @@ func (r *Run) Versions(line func() string, use func(text string)) {
 			r.Assume(variant.Decisions, func() { use(variant.Text) })
 		}
 	}
+}
+
+// Afresh runs a function under no decision, for work whose result holds under all of them.
+func (r *Run) Afresh(run func()) {
+	outer := r.pass
+	r.pass = pass{}
+	run()
+	r.pass = outer
 }
