@@ -16,7 +16,8 @@ import (
 const Unknown = "…"
 
 // Effects are all that a call could do, on any branch of its command line. Their texts come from the
-// call, and are not masked. What a program does without being told to is not among them.
+// call and from the scripts and tasks that it runs, and are not masked.
+// What a program does without being told to is not among them.
 type Effects struct {
 	Commands []Command    `json:"commands,omitempty"`
 	Files    []FileAccess `json:"files,omitempty"`
@@ -29,6 +30,10 @@ type Effects struct {
 type Site struct {
 	Part   string `json:"part,omitempty"`
 	Offset int    `json:"offset,omitzero"`
+	// Via leads from Part to the line of a script or a task file that has the effect. It is nil for Part itself.
+	Via *Chain `json:"via,omitempty"`
+	// Conditional marks an effect that such a file has only under a condition which cannot be known.
+	Conditional bool `json:"conditional,omitzero"`
 	// Inferred marks an effect that is inferred from inline code, or happens on another machine.
 	Inferred bool `json:"inferred,omitzero"`
 }
@@ -79,7 +84,7 @@ func (p *Policy) Effects(call Call) (Effects, error) {
 	m := p.loaded.Machine
 	switch {
 	case r.HasEffects():
-		return lineEffects(m, r.Effects()), nil
+		return followedEffects(r), nil
 	case r.ReadsFile():
 		return Effects{Files: []FileAccess{{Path: m.Native(r.Path()), Reads: true, Recursive: entry.Searches}}}, nil
 	case r.WritesFile():
@@ -93,9 +98,23 @@ func (p *Policy) Effects(call Call) (Effects, error) {
 	return Effects{Incomplete: "guardrail does not know what this tool does"}, nil
 }
 
-func lineEffects(m *machine.Machine, analysis *effect.Analysis) (effects Effects) {
+// followedEffects returns the effects of a line with its scripts and tasks, unless those must not be read.
+func followedEffects(r *policy.Request) Effects {
+	if r.FollowsUnreadable() {
+		effects := lineEffects(r.Policy, r.Effects())
+		effects.Incomplete = cmp.Or(effects.Incomplete, "a Read rule covers a file that the line runs")
+		return effects
+	}
+	if followed := r.FollowedEffects(); followed != nil {
+		return lineEffects(r.Policy, followed)
+	}
+	return lineEffects(r.Policy, r.Effects())
+}
+
+func lineEffects(p *policy.Policy, analysis *effect.Analysis) (effects Effects) {
+	m := p.Machine
 	for _, run := range analysis.Runs {
-		command := Command{Dir: shownPath(m, run.Dir), Site: newSite(run.Site)}
+		command := Command{Dir: shownPath(m, run.Dir), Site: newSite(p, run.Site)}
 		for _, word := range run.Argv {
 			command.Args = append(command.Args, effect.Fill(word, Unknown))
 		}
@@ -107,11 +126,11 @@ func lineEffects(m *machine.Machine, analysis *effect.Analysis) (effects Effects
 		// Some words are paths only if there is such a file.
 		mayBeNoPath := file.IfExists && len(matches) == 0 && effect.Known(file.Path)
 		if !mayBeNoPath || m.Exists(file.Path) {
-			effects.Files = append(effects.Files, newFileAccess(m, file, matches))
+			effects.Files = append(effects.Files, newFileAccess(p, file, matches))
 		}
 	}
 	for _, host := range analysis.Hosts {
-		connection := Connection{Host: effect.Fill(host.Name, Unknown), Site: newSite(host.Site)}
+		connection := Connection{Host: effect.Fill(host.Name, Unknown), Site: newSite(p, host.Site)}
 		effects.Hosts = append(effects.Hosts, connection)
 	}
 	if err := cmp.Or(analysis.Err, analysis.Walker.Err); err != nil {
@@ -122,7 +141,8 @@ func lineEffects(m *machine.Machine, analysis *effect.Analysis) (effects Effects
 	return effects
 }
 
-func newFileAccess(m *machine.Machine, file *effect.File, matches []string) FileAccess {
+func newFileAccess(p *policy.Policy, file *effect.File, matches []string) FileAccess {
+	m := p.Machine
 	access := FileAccess{
 		Path:      shownPath(m, file.Path),
 		Reads:     file.Access&effect.Reads != 0,
@@ -130,7 +150,7 @@ func newFileAccess(m *machine.Machine, file *effect.File, matches []string) File
 		Removes:   file.Access&effect.Removes != 0,
 		Recursive: file.Below != nil,
 		Presumed:  file.Presumed,
-		Site:      newSite(file.Site),
+		Site:      newSite(p, file.Site),
 	}
 	for _, name := range matches {
 		access.Matches = append(access.Matches, shownPath(m, name))
@@ -146,6 +166,13 @@ func shownPath(m *machine.Machine, name string) string {
 	return m.Native(effect.Fill(name, Unknown))
 }
 
-func newSite(site effect.Site) Site {
-	return Site{Part: site.Part, Offset: site.Offset, Inferred: site.Inferred}
+func newSite(p *policy.Policy, site effect.Site) Site {
+	inLine := site.InLine()
+	return Site{
+		Part:        inLine.Part,
+		Offset:      inLine.Offset,
+		Via:         newChain(p, site.Via),
+		Conditional: site.Conditional,
+		Inferred:    site.Inferred,
+	}
 }

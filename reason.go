@@ -42,6 +42,8 @@ type Reason struct {
 	// starts. Part is empty for the whole call.
 	Part   string `json:"part,omitempty"`
 	Offset int    `json:"offset"`
+	// Via leads from Part through scripts and task files to what was found. It is nil where Part itself does that.
+	Via *Chain `json:"via,omitempty"`
 	// Entry is the rule that matches or may apply, with its position. It is nil if there is none.
 	Entry *Rule `json:"rule,omitempty"`
 	// Block is the entry of the guardrail block that has that rule, with its facts. It is nil for a plain rule.
@@ -63,7 +65,7 @@ func (r Reason) String() string {
 		text = strings.TrimPrefix(text+", "+r.ruleClause(), ", ")
 	}
 	if r.Part != "" {
-		text = "`" + r.Part + "`: " + text
+		text = "`" + r.Via.After(r.Part) + "`: " + text
 	}
 	if r.Hint != "" {
 		text += "; " + r.Hint
@@ -97,11 +99,13 @@ func (r Reason) MarshalJSON() ([]byte, error) {
 		Kind    Kind        `json:"kind"`
 		Part    string      `json:"part,omitempty"`
 		Offset  *int        `json:"offset,omitempty"`
+		Via     *Chain      `json:"via,omitempty"`
 		Entry   *Rule       `json:"rule,omitempty"`
 		Block   *BlockEntry `json:"entry,omitempty"`
 		Text    string      `json:"text,omitempty"`
 		Hint    string      `json:"hint,omitempty"`
 	}{Verdict: r.Verdict, Kind: r.Kind, Part: r.Part, Entry: r.Entry, Block: r.Block, Text: r.Text, Hint: r.Hint}
+	fields.Via = r.Via
 	if r.Part != "" {
 		fields.Offset = &r.Offset
 	}
@@ -118,6 +122,7 @@ func newReasons(r *policy.Request, found policy.Reasons) []Reason {
 		reason.Verdict = Verdict(each.Verdict)
 		reason.Kind = Kind(each.Kind)
 		reason.Offset = each.Offset
+		reason.Via = newChain(r.Policy, each.Via)
 		reason.Part, reason.Text = line.Part(each.Offset, each.Part, each.Text)
 		reason.Hint = redact.Text(each.Hint)
 		if each.Rule != nil {

@@ -124,6 +124,7 @@ func (w *jsonWriter) reason(r *Reason) {
 	w.textMember("kind", string(r.Kind))
 	w.textMember("text", r.Text)
 	w.textMember("path", r.Path)
+	w.textMember("via", r.Via)
 	w.textMember("rule", r.Rule)
 	w.textMember("list", string(r.List))
 	w.textMember("scope", string(r.Scope))

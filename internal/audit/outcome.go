@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/redact"
 	"github.com/guardrail/guardrail/internal/config/rule"
@@ -60,7 +61,7 @@ func NewRecord(o Outcome) Record {
 	record.addPaths(r)
 	hasOmission := bytes.Contains(record.Input, []byte(redact.Omitted))
 	hasSecret := bytes.Contains(record.Input, []byte(redact.Mask))
-	record.Reasons = keptReasons(o.Reasons, hasOmission || hasSecret)
+	record.Reasons = keptReasons(o.Request.Policy, o.Reasons, hasOmission || hasSecret)
 	if len(record.Reasons) > 0 {
 		record.Verdict = record.Reasons[0].Verdict
 	}
@@ -85,7 +86,7 @@ func RuleName(r *rule.Rule) string { return mask(r.Text, maxName) }
 // keptReasons returns the objections or the approval, strictest first and each rule once.
 // The part of the command that a reason is about may be a file's content, and is left out.
 // So are the arguments of a command that a reason quotes, when a part of the input is hidden.
-func keptReasons(reasons policy.Reasons, inputIsPartlyHidden bool) (kept []Reason) {
+func keptReasons(p *policy.Policy, reasons policy.Reasons, inputIsPartlyHidden bool) (kept []Reason) {
 	for verdict := rule.Deny; verdict <= rule.Allow; verdict++ {
 		for _, found := range reasons {
 			// The agent applies allow rules itself. The hook allows a call only by approving it.
@@ -97,6 +98,7 @@ func keptReasons(reasons policy.Reasons, inputIsPartlyHidden bool) (kept []Reaso
 				found.Text = found.Summary
 			}
 			reason := newReason(found)
+			reason.Via = chainOf(p, found)
 			if !slices.ContainsFunc(kept, reason.equals) {
 				kept = append(kept, reason)
 			}
@@ -106,6 +108,14 @@ func keptReasons(reasons policy.Reasons, inputIsPartlyHidden bool) (kept []Reaso
 		}
 	}
 	return kept
+}
+
+func chainOf(p *policy.Policy, found policy.Reason) string {
+	var places []string
+	for _, place := range found.Chain() {
+		places = append(places, p.Place(place))
+	}
+	return mask(strings.Join(places, policy.Arrow), maxPath)
 }
 
 func newReason(found policy.Reason) Reason {

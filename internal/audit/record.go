@@ -75,6 +75,8 @@ type Reason struct {
 	Text    string      `json:"text"`
 	// Path is the covered file that the call would reach, which a search through a folder does not name.
 	Path string `json:"path"`
+	// Via has the lines of scripts and task files that lead to what was found, as "file:line → file:line".
+	Via  string `json:"via"`
 	Rule string `json:"rule"`
 	// List is the list that the rule is in. A deny rule only asks when it is not certain that it applies.
 	List  Verdict    `json:"list"`

@@ -117,6 +117,9 @@ func (t *reasonRows) addLine(line reasonLine, text styled) {
 }
 
 func (t *reasonRows) addDeciding(reason guardrail.Reason) {
+	if reason.Via != nil {
+		t.add(dim(reason.Via.After(short(reason.Part))), nil)
+	}
 	t.add(plain(reason.Text), nil)
 	if r := reason.Entry; r != nil {
 		text := short(r.Text)

@@ -58,6 +58,9 @@ func (v *logRun) showText(r *audit.Record) error {
 		if reason.Text != "" {
 			v.out.printf(": %s", reason.Text)
 		}
+		if reason.Via != "" {
+			v.out.printf("\n      via %s", reason.Via)
+		}
 		for _, fact := range reason.Facts() {
 			v.out.printf("\n      %s", fact)
 		}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/diag"
 	"github.com/guardrail/guardrail/internal/config/rule"
 )
 
@@ -101,3 +102,14 @@ func (reasons Reasons) WithRules(like Reason, rules []*rule.Rule) Reasons {
 func Because(verdict rule.Verdict, kind Kind, text string) Reasons {
 	return Reasons{{Verdict: verdict, Kind: kind, Text: text}}
 }
+
+// Chain returns the places in scripts and task files that lead from Part to what was found.
+func (r *Reason) Chain() (places []diag.Position) {
+	for _, link := range r.Via.Chain() {
+		places = append(places, diag.Position{File: link.File, Line: link.Line})
+	}
+	return places
+}
+
+// Arrow joins the steps of a chain.
+const Arrow = " → "

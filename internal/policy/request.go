@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
@@ -90,6 +91,24 @@ func (r *Request) FollowedEffects() *effect.Analysis {
 	}
 	r.effects = cmp.Or(r.effects, r.followed)
 	return nil
+}
+
+// FollowsUnreadable reports whether a deny or ask rule on reading covers a file that the line runs.
+// What was learnt from the files must then not be shown.
+func (r *Request) FollowsUnreadable() bool {
+	followed := r.FollowedEffects()
+	if followed == nil {
+		return false
+	}
+	for _, rules := range [...]*Restrictions{r.Policy.Enforced(), r.Policy.Block().All()} {
+		for _, set := range rules.Restrictive() {
+			isCovered := func(name string) bool { return len(MatchPath(set.Reads(), r.FormsOf(name))) > 0 }
+			if len(set.Bare(tool.Read)) > 0 || slices.ContainsFunc(followed.Followed, isCovered) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *Request) analyze(follow bool) *effect.Analysis {

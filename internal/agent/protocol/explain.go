@@ -62,7 +62,11 @@ func describe(p *policy.Policy, reason policy.Reason) string {
 	}
 	var text strings.Builder
 	if reason.Part != "" {
-		text.WriteString("`" + brief(reason.Part) + "`: ")
+		text.WriteString("`" + brief(reason.Part))
+		for _, place := range reason.Chain() {
+			text.WriteString(policy.Arrow + brief(p.Place(place)))
+		}
+		text.WriteString("`: ")
 	}
 	text.WriteString(strings.Join(clauses, "; ") + ".")
 	if reason.Entry != nil && reason.Entry.Reason != "" {

@@ -143,6 +143,10 @@ func (c *command) keepsEnvironment() Answer {
 		isOff := value == "" && !strings.EqualFold(name, "PATH")
 		isPlainPager := strings.HasSuffix(name, "PAGER") && (value == "cat" || value == "less")
 		if assigned && !isOff && !isPlainPager {
+			// Task runners and scripts put the project's tools on PATH as a matter of course.
+			if c.Via != nil {
+				return Unknown
+			}
 			return No
 		}
 	}

@@ -26,6 +26,8 @@ type Effects struct {
 	Globbed bool
 	// Followed are the scripts and task files that were read. It is empty where nothing in them would run.
 	Followed []string
+	// Resolved has the offsets of the shells whose standard input has turned out to be followed files.
+	Resolved []int
 }
 
 // AfterDescendants returns the place of the first command after one that it has not started, directly or not.
@@ -142,6 +144,8 @@ type File struct {
 	Presumed bool
 	// Superficial marks an access that leaves the content unseen and unchanged, as wc and chmod do.
 	Superficial bool
+	// Loaded marks a read with which a followed file only loads settings, as "source .env" does.
+	Loaded bool
 	// Redirected marks what the shell itself opens.
 	Redirected bool
 	// Below selects what is reached below Path, when the access is recursive.

@@ -75,3 +75,20 @@ func (f *finder) ignoresIn(dir string, entries []fs.DirEntry, ignores git.Ignore
 	}
 	return ignores
 }
+
+// IsIgnored reports whether git ignores a clean path, or a folder above it.
+func (w *Walker) IsIgnored(name string) bool {
+	f := finder{Walker: w, Search: Search{Root: name, Selection: &Selection{Ignoring: IgnoreAsGit, ByGit: true}}}
+	ignores := f.ignoresAbove()
+	if f.repository == nil {
+		return false
+	}
+	isDir := w.Machine.IsDir(name)
+	for ; name != f.repository.Top && name != "/"; name = path.Dir(name) {
+		if ignores.Match(name, isDir) {
+			return true
+		}
+		isDir = true
+	}
+	return false
+}

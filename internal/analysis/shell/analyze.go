@@ -89,6 +89,7 @@ type analyzer struct {
 	terminal *output // the line's own output, under an observer
 
 	follower follower
+	doubts   doubts
 }
 
 // context is what a command takes from the constructs around it.
@@ -110,6 +111,12 @@ type context struct {
 	elsewhere       bool // on another machine
 	// speculative is set in code that may never run. What is unknown in it is no reason to ask.
 	speculative bool
+	// counted is [command.counted] for the command that is written at the site.
+	counted bool
+	// tested is set where a failure does not end a script under set -e.
+	tested bool
+	// inFiles are the files on the disk whose text is the whole standard input.
+	inFiles []string
 }
 
 func newAnalyzer(script *Script, env Environment) *analyzer {

@@ -47,7 +47,11 @@ func (a *analyzer) argument(c *command, argument program.Argument, walk walk) {
 	}
 	if file.Access != 0 && word != "-" {
 		file.Superficial = c.Trait(program.Superficial)
+		first := len(a.Files)
 		a.touch(c.dir, word, file)
+		if a.inFile() && loadsArgument(c, argument) {
+			a.noteLoaded(first, len(a.Files))
+		}
 	}
 }
 

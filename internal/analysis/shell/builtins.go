@@ -20,14 +20,20 @@ func (a *analyzer) builtin(c *command) ([]state, bool) {
 		}
 		return a.runPrefixed(c), true
 	case "eval":
-		return a.evaluate(strings.Join(c.operands(), " "), c.state), true
+		return a.eval(c), true
 	case "source", ".":
+		first := len(a.Files)
 		a.arguments(c)
+		if a.inFile() && len(a.Files) > first {
+			a.markLoaded(first)
+		}
 		return a.source(c), true
 	case "exit", "return", "break", "continue":
-		s := c.state
-		s.status = exited
-		return []state{s}, true
+		return a.jumpBuiltin(c), true
+	case "getopts":
+		if a.inFile() {
+			return a.getopts(c), true
+		}
 	}
 	s := c.state
 	isBuiltin := a.changeSettings(c, &s)
@@ -65,7 +71,10 @@ func (a *analyzer) changeSettings(c *command, s *state) bool {
 		}
 		s.set(args[1], a.format(args[2:]))
 	case "set":
-		setPositionals(args, s)
+		setPositionals(args, c.counted && a.inFile(), s)
+		if a.inFile() {
+			a.setOptions(args, s)
+		}
 	case "shift":
 		a.shift(args, s)
 	case "shopt":
@@ -94,6 +103,10 @@ type trap struct {
 
 // setTrap also runs the trap at once, since a signal may come at any time.
 func (a *analyzer) setTrap(c *command) {
+	if a.inFile() {
+		a.setFileTrap(c)
+		return
+	}
 	if script, ok := c.Find(program.Script); ok && len(c.Operands) > 1 {
 		a.traps = append(a.traps, trap{text: script.Text, context: a.context})
 		taken := a.taken
@@ -114,11 +127,11 @@ func (a *analyzer) runTraps(ends []state) {
 }
 
 // setPositionals runs set, whose words after its options become $1 and on.
-func setPositionals(args []string, s *state) {
+func setPositionals(args []string, counted bool, s *state) {
 	dashes := slices.Index(args, "--")
 	startsWithWord := len(args) > 0 && !strings.HasPrefix(args[0], "-") && !strings.HasPrefix(args[0], "+")
 	if dashes >= 0 || startsWithWord {
-		s.set(positionals, args[dashes+1:]...)
+		s.setArguments(args[dashes+1:], counted)
 	}
 }
 
@@ -127,7 +140,14 @@ func (a *analyzer) shift(args []string, s *state) {
 	if len(args) > 0 {
 		count, _ = strconv.Atoi(args[0])
 	}
-	values, _ := a.lookup(s, positionals)
+	values, counted := a.scriptArguments(s)
+	if a.inFile() && slices.ContainsFunc(args, effect.HasMarks) {
+		count = -1
+	}
+	if counted && a.inFile() && count >= 0 {
+		s.setArguments(values[min(count, len(values)):], true)
+		return
+	}
 	// An unknown word may have been several, or none.
 	if count < 0 || count > len(values) || !effect.Known(strings.Join(values[:count], "")) {
 		s.set(positionals, effect.Unknown)

@@ -41,7 +41,8 @@ func (a *analyzer) changeDir(c *command) []state {
 func (a *analyzer) outcomesOfMove(moved, stayed state) []state {
 	// A folder that cannot be known is taken to be there, like one that the line has made.
 	_, made := a.written[moved.dir]
-	if effect.HasMarks(moved.dir) || (made && !a.Exact) {
+	// So is one that a followed file expects.
+	if effect.HasMarks(moved.dir) || (made && !a.Exact) || a.inFile() {
 		return []state{moved}
 	}
 	enterable := a.Machine.IsDir(moved.dir + "/.") // The dot needs the right to enter.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +17,10 @@ type command struct {
 	words []string // as expanded, with wildcards marked
 	state          // its own: with its assignments, and in the folder that its options choose
 	run   int      // its index in Runs, if its name is known
+	// counted is set when no unknown word may be several, or none.
+	counted bool
+	// isAnswered is set when all that it prints is known, so that it cannot have failed.
+	isAnswered bool
 }
 
 // word returns an argument with its wildcards marked.
@@ -45,16 +50,30 @@ func (c *command) launchWords() []string {
 }
 
 func (a *analyzer) simple(call *syntax.CallExpr, s state) []state {
+	before := a.doubts
+	a.follower.captured = nil
+	firstRead := len(a.Files)
 	words := a.fields(call.Args, &s)
+	a.counted = a.doubts.splits == before.splits
+	isGuessed := a.doubts.guesses > before.guesses
+	if !a.inFile() || !keepsWords(call) {
+		firstRead = len(a.Files)
+	}
 	own := s
 	assignments := a.assignAll(call.Assigns, &own)
-	if len(words) == 0 {
+	a.noteLoaded(firstRead, len(a.Files))
+	if len(words) == 0 || a.doubts.lacksArgument {
 		return only(own)
 	}
 	for _, assign := range call.Assigns {
 		a.markExported(assign.Name.Value, &own)
 	}
-	states := a.run(words, assignments, own)
+	var states []state
+	if a.inFile() {
+		states = a.runInFile(words, assignments, own, isGuessed)
+	} else {
+		states = a.run(words, assignments, own)
+	}
 	// The assignments were for that command alone.
 	for _, assign := range call.Assigns {
 		old := a.variable(&s, assign.Name.Value)
@@ -63,6 +82,29 @@ func (a *analyzer) simple(call *syntax.CallExpr, s state) []state {
 		}
 	}
 	return states
+}
+
+// runInFile is run for a command that is written in a followed file. There a function takes the
+// place of a program of its name.
+func (a *analyzer) runInFile(words, assignments []string, s state, isGuessed bool) []state {
+	if !effect.Known(path.Base(words[0])) {
+		a.doubts.tests++ // It may be a flag, as in "$force && git push -f".
+		a.print(effect.Unknown)
+		return only(s)
+	}
+	states, isSure := a.runFunctions(words, s)
+	if isSure {
+		return states
+	}
+	ends := a.run(words, assignments, s)
+	for i := range ends {
+		// A test is there because the variable may have another value than its default.
+		if isGuessed && ends[i].status != exited && program.Lists("[ test true false", words[0]) {
+			ends[i].status = either
+			a.doubts.tests++
+		}
+	}
+	return a.merge(append(states, ends...))
 }
 
 // run analyses a command, and returns the states that it leaves the shell in.
@@ -78,7 +120,7 @@ func (a *analyzer) run(words, assignments []string, s state) []state {
 	}
 	caller := a.site.Runs
 	index := len(a.Runs)
-	c := &command{Invocation: a.record(words, assignments, s), words: words, state: s, run: index}
+	c := &command{Invocation: a.record(words, assignments, s), words: words, state: s, run: index, counted: a.counted}
 	a.observe(c)
 	// Whether a definition is in force depends on the path taken, so a program that the
 	// table knows is judged beside a function of its name.
@@ -89,6 +131,7 @@ func (a *analyzer) run(words, assignments []string, s state) []state {
 	if states != nil && !c.Known() {
 		return states
 	}
+	a.noteShown(c)
 	if after, ok := a.builtin(c); ok {
 		return a.merge(append(states, after...))
 	}
@@ -97,7 +140,22 @@ func (a *analyzer) run(words, assignments []string, s state) []state {
 	if c.Switches() && !a.elsewhere {
 		a.addStep(c.run, &s)
 	}
+	if a.inFile() {
+		return a.programEnds(c, s)
+	}
 	return a.merge(append(states, only(s)...))
+}
+
+// programEnds returns the states after a program of a followed file.
+func (a *analyzer) programEnds(c *command, s state) []state {
+	if c.words[0] == "exec" && len(c.Launch) > 0 {
+		s.leave(exits, either)
+		return []state{s}
+	}
+	if c.isAnswered {
+		return ending(s, succeeded)
+	}
+	return ending(s, a.knownStatus(c))
 }
 
 // record notes that a command runs.
@@ -186,6 +244,7 @@ func (a *analyzer) program(c *command) {
 	outer := a.context
 	handler := c.handler()
 	a.followTasks(c)
+	a.followProgram(c)
 	c.dir = a.workDir(c.Invocation, c.words, c.dir)
 	if c.Facts().ChangesEnvironment {
 		c.noteReplaced()
@@ -210,6 +269,9 @@ func (a *analyzer) program(c *command) {
 			a.produce(c)
 		}
 	}
+	if !c.isAnswered && !c.Trait(program.OnlyPrints|program.Silent) {
+		a.follower.ranProgram = true
+	}
 	a.context = outer
 }
 
@@ -223,7 +285,9 @@ func (a *analyzer) produce(c *command) {
 		return
 	}
 	if handler.output != nil {
-		a.print(handler.output(a, c))
+		text := handler.output(a, c)
+		c.isAnswered = effect.Known(text)
+		a.printFiles(text, a.catFiles(c))
 	} else if !setsUpShell(c) {
 		a.print(effect.Unknown)
 	}

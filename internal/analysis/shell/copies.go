@@ -83,6 +83,7 @@ func (a *analyzer) copy(c *command, role program.Role, from, target string, walk
 	} else if a.Observer != nil && a.content(source) != effect.Unknown {
 		a.write(target, a.content(source))
 	}
+	a.noteStored(target, a.storedAt(source))
 	if role == program.Link {
 		if !c.Has("-r") {
 			source = a.clean(path.Dir(target), from) // The target of a link is relative to the link.

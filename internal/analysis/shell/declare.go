@@ -25,6 +25,7 @@ func (d declaration) exports() bool {
 func (a *analyzer) declare(clause *syntax.DeclClause, s *state) {
 	d := declaration{builtin: clause.Variant.Value}
 	words := []string{d.builtin}
+	firstRead := len(a.Files)
 	before := *s // Every word is expanded before any is assigned.
 	// The assignments in front hold for this command alone, but their substitutions run.
 	own := *s
@@ -44,6 +45,7 @@ func (a *analyzer) declare(clause *syntax.DeclClause, s *state) {
 			a.declareWords(&d, fields, s)
 		}
 	}
+	a.noteLoaded(firstRead, len(a.Files))
 	c := command{run: len(a.Runs), words: words, state: *s}
 	c.Invocation = a.record(words, assignments, *s)
 	a.observe(&c)
@@ -79,6 +81,9 @@ func (a *analyzer) declareWords(d *declaration, words []string, s *state) {
 }
 
 func (a *analyzer) declareValue(d declaration, name string, v variable, s *state) {
+	if d.exports() && strings.Contains(d.letters, "f") {
+		a.exportFunction(name)
+	}
 	onlyInFunctions := d.builtin == "local"
 	if strings.ContainsAny(d.letters, "fFp") || (onlyInFunctions && a.frame == nil) {
 		return // It is about functions, it only prints, or it fails.

@@ -193,8 +193,7 @@ func (a *analyzer) parts(parts []syntax.WordPart, f *splitter, s *state, quoted 
 		case *syntax.ProcSubst:
 			f.add(a.processFile(part, *s))
 		case *syntax.ArithmExp:
-			a.expression(part, s)
-			f.add(effect.Unknown)
+			f.add(a.sum(part, s))
 		case *syntax.ExtGlob:
 			f.add(effect.MarkWildcards("*"))
 		}
@@ -207,6 +206,9 @@ func (a *analyzer) insert(value string, f *splitter, s *state, quoted bool) {
 	if quoted || f.joined {
 		f.add(value)
 		return
+	}
+	if !effect.Known(value) {
+		a.doubts.splits++
 	}
 	separators := a.value(s, "IFS")
 	for value != "" {
@@ -286,10 +288,15 @@ func (a *analyzer) capture(list []*syntax.Stmt, s state) string {
 	}
 	outer := a.context
 	a.out = &output{}
+	a.tested = true // A substitution does not inherit set -e.
 	taken := a.taken
+	outside := a.doubts
 	a.statements(list, only(s))
+	a.doubts.splits = outside.splits
+	a.doubts.tests = outside.tests
 	a.taken = taken
 	text := a.out.String()
+	a.follower.captured = a.out.wholeFiles()
 	a.context = outer
 	return text
 }
@@ -307,5 +314,8 @@ func (a *analyzer) processFile(process *syntax.ProcSubst, s state) string {
 	a.inSource = source
 	name := effect.PipeFile(len(a.written))
 	a.write(name, text)
+	if len(a.follower.captured) == 1 {
+		a.noteStored(name, a.storedAt(a.follower.captured[0]))
+	}
 	return name
 }

@@ -11,6 +11,9 @@ import (
 
 // statements runs a list from each of some states, and returns the states after it.
 func (a *analyzer) statements(list []*syntax.Stmt, states []state) []state {
+	if a.inFile() {
+		return a.liveStatements(list, states)
+	}
 	for _, stmt := range list {
 		var next []state
 		ran := false
@@ -53,6 +56,7 @@ func (a *analyzer) statement(stmt *syntax.Stmt, s state) []state {
 	afterOpened := len(a.Files)
 	a.takePending(&s)
 	taken := a.taken
+	a.tested = a.tested || stmt.Negated
 	states := a.command(stmt.Cmd, s)
 	if stmt.Background {
 		a.taken = taken
@@ -64,6 +68,9 @@ func (a *analyzer) statement(stmt *syntax.Stmt, s state) []state {
 		if a.Files[i].Redirected && a.Files[i].Offset == a.site.Offset {
 			a.Files[i].Runs = a.site.Runs
 		}
+	}
+	if a.inFile() {
+		a.endStatement(stmt, states, firstOpened, afterOpened)
 	}
 	a.store(target)
 	a.context = outer
@@ -107,9 +114,14 @@ func (a *analyzer) locate(stmt *syntax.Stmt) {
 }
 
 func (a *analyzer) command(cmd syntax.Command, s state) []state {
+	if a.inFile() {
+		if states, isChoice := a.choose(cmd, s); isChoice {
+			return states
+		}
+	}
 	switch cmd := cmd.(type) {
 	case nil:
-		a.print(a.in) // $(<file)
+		a.printFiles(a.in, a.inFiles) // $(<file)
 	case *syntax.CallExpr:
 		return a.simple(cmd, s)
 	case *syntax.DeclClause:
@@ -198,6 +210,7 @@ func (a *analyzer) pipe(cmd *syntax.BinaryCmd, s state) history {
 		}
 		a.taken = taken
 		a.in = a.out.String()
+		a.inFiles = a.out.wholeFiles()
 		a.inSource = effect.InputSource{Piped: true}
 		a.stage++
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/tasks"
+	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
 // The bounds on following. What lies beyond one is unknown, and so gives no objection.
@@ -30,11 +31,21 @@ type follower struct {
 	size int
 	// isBounded is set while the files' budget is the one that is spent.
 	isBounded bool
+
+	// stored has the paths whose text the line has changed. See [analyzer.storedAt].
+	stored map[string]string
+	// captured are the files whose text is all of the last substitution.
+	captured []string
+	traps    []trap // of the followed shell that is running
+	loads    []int  // the places in Files of the reads that are marked as loaded
+	// ranProgram is set once a program has run that may have made any file.
+	ranProgram bool
 }
 
 // origin is where some followed text is written, and how the line has come to it.
 type origin struct {
-	tasks.Place // of the text's first line
+	tasks.Place        // of the text's first line
+	name        string // by which a script is called, or ""
 	script      *Script
 	offset      int // of the text, as [effect.Site.Offset] counts
 	caller      effect.Site
@@ -62,8 +73,12 @@ func (a *analyzer) followedFiles() []string {
 
 // followTasks runs the steps of the tasks that a command starts.
 func (a *analyzer) followTasks(c *command) {
-	if !a.mayFollow() || !effect.Known(c.Name) {
+	if c.TaskRunner() == program.NoTasks || !a.mayFollow() {
 		return
+	}
+	variable := func(name string) (string, bool) {
+		v := a.variable(&c.state, name)
+		return strings.Join(v.values, " "), a.reachesCommands(name, v)
 	}
 	var steps []tasks.Step
 	a.bounded(func() {
@@ -73,7 +88,7 @@ func (a *analyzer) followTasks(c *command) {
 			Invocation: c.Invocation,
 			Words:      a.argv(c.words),
 			Dir:        c.dir,
-			Variable:   c.variables.Variable,
+			Variable:   variable,
 			Read:       a.fileText,
 		})
 	})
@@ -83,22 +98,83 @@ func (a *analyzer) followTasks(c *command) {
 }
 
 func (a *analyzer) runStep(step tasks.Step, c *command) {
-	s := c.state
+	s := a.newShell(c.state)
 	s.dir = step.Dir
 	setAll(step.Env, &s)
-	s.set(positionals, step.Args...)
+	s.setArguments(step.Args, c.counted)
 	a.site.Conditional = a.site.Conditional || step.Conditional
+	a.runShell(c, step.Place, scriptFile{text: step.Script}, s)
+}
+
+// newShell returns the state in which a new shell starts: with the variables that are exported, and no others.
+func (a *analyzer) newShell(s state) state {
+	a.takePending(&s)
+	var kept []*binding
+	seen := map[string]bool{}
+	for b := s.variables; b != nil; b = b.older {
+		a.spend(wordCost)
+		isNewest := !seen[b.name]
+		seen[b.name] = true
+		if b.name == unseenChange || (isNewest && a.reachesCommands(b.name, b.variable)) {
+			kept = append(kept, b)
+		}
+	}
+	fresh := state{dir: s.dir, history: s.history}
+	for _, b := range slices.Backward(kept) {
+		fresh.variables = fresh.variables.push(b.name, b.variable)
+	}
+	return fresh
+}
+
+// reachesCommands reports whether a variable that the line has set is in the environment of its commands.
+func (a *analyzer) reachesCommands(name string, v variable) bool {
+	if !v.assigned || v.exported || v.withheld {
+		return v.assigned
+	}
+	_, isInherited := a.Machine.LookupEnv(name)
+	return isInherited || name == "PATH" || name == "HOME"
+}
+
+// runShell runs some text of a file in a shell of its own, which a command starts. The caller
+// restores the context afterwards.
+func (a *analyzer) runShell(c *command, place tasks.Place, file scriptFile, s state) {
+	functions := a.functions
+	traps := a.follower.traps
+	defer func() {
+		a.functions = functions
+		a.follower.traps = traps
+	}()
+	a.functions = exportedFunctions(functions)
+	a.follower.traps = nil
 	a.launched = true
 	a.frame = nil
-	a.out = nil
-	if a.enter(step.Place, step.Script, s) {
-		a.statements(a.script.File.Stmts, only(s))
+	a.tested = false
+	if !a.enter(place, file, s) {
+		return
 	}
+	ends := a.runEntered(s)
+	a.runFileTraps(ends)
+	ran := historyOf(ends)
+	if a.site.Conditional {
+		ran = endingIn(effect.Meet(ran.last(), s.last()))
+	}
+	a.adopt(c, ran)
+}
+
+// runEntered runs the text that was entered. A statement that costs too much does not hide those after it.
+func (a *analyzer) runEntered(s state) []state {
+	states := only(s)
+	list := a.script.File.Stmts
+	for i := range list {
+		a.bounded(func() { states = a.statements(list[i:i+1], states) })
+	}
+	return states
 }
 
 // enter makes some text of a file the code that is running. It reports false where the
 // text is running already, or the chain is too long. The caller restores the context afterwards.
-func (a *analyzer) enter(place tasks.Place, text string, s state) bool {
+func (a *analyzer) enter(place tasks.Place, file scriptFile, s state) bool {
+	text := file.text
 	args, _ := a.lookup(&s, positionals)
 	key := strings.Join(append([]string{s.dir}, args...), "\x00")
 	length := 1
@@ -116,7 +192,15 @@ func (a *analyzer) enter(place tasks.Place, text string, s state) bool {
 	a.nesting = 0
 	offset := len(a.line.Source) + a.follower.size
 	a.follower.size += len(text) + 1
-	a.origin = &origin{Place: place, script: a.script, offset: offset, caller: a.site, outer: a.origin, key: key}
+	a.origin = &origin{
+		Place:  place,
+		name:   file.name,
+		script: a.script,
+		offset: offset,
+		caller: a.site,
+		outer:  a.origin,
+		key:    key,
+	}
 	return true
 }
 
@@ -151,14 +235,16 @@ func (a *analyzer) bounded(work func()) {
 
 // fileText returns the text of a script or a task file, as the line has left it.
 func (a *analyzer) fileText(name string) (string, bool) {
-	text, isWritten := a.written[name]
-	if !isWritten || text == effect.Unknown {
-		text = a.storedText(name)
+	stored := a.storedAt(name)
+	text := a.storedText(stored)
+	if text != "" {
+		a.noteRead(stored)
+	}
+	// The line may have added to the file, or have written all of it.
+	if added := a.written[name]; added != effect.Unknown {
+		text += added
 	}
 	a.spend(commandCost + readCost*len(text))
-	if text != "" {
-		a.noteRead(name)
-	}
 	return text, text != ""
 }
 
@@ -184,7 +270,8 @@ func (a *analyzer) storedText(name string) string {
 
 // diskText returns the text of a regular file, or "".
 func (a *analyzer) diskText(name string) string {
-	if effect.HasMarks(name) {
+	// The values in .env are secrets, and must not turn up in a reason.
+	if name == "" || effect.HasMarks(name) || isDotenv(name) || strings.HasPrefix(name, "/dev/") {
 		return ""
 	}
 	// Even to open a device or a pipe may have an effect.

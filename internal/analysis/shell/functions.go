@@ -9,14 +9,18 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
 // function is one definition of a shell function. A name may have several, on different paths.
 type function struct {
-	body           *syntax.Stmt
-	script         *Script
-	site           effect.Site
-	called, active bool
+	body     *syntax.Stmt
+	script   *Script
+	site     effect.Site
+	origin   *origin // if a followed file defines it
+	called   bool
+	exported bool
+	active   int // how many calls of it are running
 }
 
 // frame is one call of a function.
@@ -40,7 +44,36 @@ func (a *analyzer) define(decl *syntax.FuncDecl) {
 			return
 		}
 	}
-	a.functions[name] = append(a.functions[name], &function{body: decl.Body, script: a.script, site: a.site})
+	// In a followed file it is known which definition comes last.
+	if a.inFile() && a.site.Conditional == a.origin.caller.Conditional {
+		a.functions[name] = nil
+	}
+	defined := &function{body: decl.Body, script: a.script, site: a.site, origin: a.origin}
+	a.functions[name] = append(a.functions[name], defined)
+}
+
+func (a *analyzer) exportFunction(name string) {
+	for _, f := range a.functions[name] {
+		f.exported = true
+	}
+}
+
+// exportedFunctions returns the functions that a new shell inherits.
+func exportedFunctions(functions map[string][]*function) map[string][]*function {
+	exported := maps.Clone(functions)
+	maps.DeleteFunc(exported, func(_ string, definitions []*function) bool { return !definitions[0].exported })
+	return exported
+}
+
+// runFunctions runs the functions that have the name of a command in a followed file. It also
+// reports whether one of them is surely defined.
+func (a *analyzer) runFunctions(words []string, s state) (states []state, isSure bool) {
+	for _, f := range a.functions[words[0]] {
+		states = append(states, a.callFunction(f, words[1:], s)...)
+		isUnconditional := f.origin == nil || f.site.Conditional == f.origin.caller.Conditional
+		isSure = isSure || isUnconditional || !program.Listed(words[0])
+	}
+	return states, isSure
 }
 
 func (a *analyzer) alias(definitions []string) {
@@ -56,6 +89,9 @@ func (a *analyzer) alias(definitions []string) {
 
 // runDefined runs the functions and the alias that have a command's name.
 func (a *analyzer) runDefined(words []string, s state) (states []state) {
+	if a.inFile() {
+		return nil // A script has no aliases, and what a program launches is no function.
+	}
 	name := words[0]
 	for _, f := range a.functions[name] {
 		states = append(states, a.callFunction(f, words[1:], s)...)
@@ -69,28 +105,58 @@ func (a *analyzer) runDefined(words []string, s state) (states []state) {
 }
 
 func (a *analyzer) callFunction(f *function, args []string, s state) []state {
-	if f.active {
+	// A script's main function may call itself with other arguments.
+	const maxFileRecursion = 2
+	if f.active > maxFileRecursion || (f.active > 0 && f.origin == nil) {
 		return only(s)
 	}
+	f.active++
+	defer func() { f.active-- }()
+	openTests := a.doubts.tests
 	outer := a.context
 	a.script = f.script
 	if a.site.Part == "" {
 		a.site = f.site
 	}
+	if f.origin != nil {
+		a.returnTo(f)
+	}
 	call := &frame{prefix: "<" + strconv.Itoa(a.depth) + ">"}
 	a.frame = call
 	a.makeLocal(positionals, &s)
-	s.set(positionals, args...)
+	before := a.variable(&s, positionals)
+	s.setArguments(args, a.counted && a.inFile())
 
 	f.called = true
-	f.active = true
-	states := resume(a.statement(f.body, s))
-	f.active = false
+	states := only(s)
+	body := func() { states = a.statement(f.body, s) }
+	if f.origin != nil && !a.follower.isBounded {
+		a.bounded(body)
+	} else {
+		body()
+	}
 	a.context = outer
+	a.doubts.tests = openTests
 	for i := range states {
 		a.dropLocals(call, &states[i])
+		if before.counted {
+			states[i].bind(positionals, before)
+		}
 	}
-	return states
+	return a.returned(states)
+}
+
+// returnTo makes the followed file that defines a function the code that is running again.
+func (a *analyzer) returnTo(f *function) {
+	if a.inFile() && a.origin.script == f.origin.script {
+		return
+	}
+	again := *f.origin
+	again.caller = a.site
+	again.outer = a.origin
+	a.origin = &again
+	a.call = nil
+	a.site.Via = &effect.Link{File: again.File, Line: again.Line, Caller: again.caller}
 }
 
 // runUncalledFunctions analyses the functions that the line defines and never calls.
@@ -98,7 +164,7 @@ func (a *analyzer) runUncalledFunctions(end state) {
 	a.context = context{script: a.line, speculative: true}
 	for _, name := range slices.Sorted(maps.Keys(a.functions)) {
 		for _, f := range a.functions[name] {
-			if !f.called {
+			if !f.called && f.origin == nil {
 				a.callFunction(f, unknownValue, end)
 			}
 		}

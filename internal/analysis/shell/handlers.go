@@ -121,6 +121,8 @@ func (c *command) handler() handler {
 		return handler{output: (*analyzer).dirnameOutput}
 	case program.HandleEcho:
 		return handler{output: (*analyzer).echoOutput}
+	case program.HandleGetopt:
+		return handler{output: (*analyzer).getoptOutput}
 	case program.HandleHeadOrTail:
 		return handler{output: (*analyzer).headOutput}
 	case program.HandleMktemp:

@@ -86,6 +86,7 @@ func isAssignment(word string) bool {
 func (a *analyzer) feed(words, items []string, token string, s state) {
 	in := a.in
 	a.in = ""
+	a.inFiles = nil
 	if token == "" {
 		a.launch(slices.Concat(words, items), s)
 	} else {

@@ -17,10 +17,16 @@ func (a *analyzer) forLoop(clause *syntax.ForClause, s state) []state {
 	loop, ok := clause.Loop.(*syntax.WordIter)
 	if !ok {
 		a.expression(clause.Loop, &s)
+		if a.inFile() {
+			return a.iterate(unknownValue, clause.Do, s, func(string, *state) {})
+		}
 		return a.repeat(nil, clause.Do, s)
 	}
 	items := a.loopItems(loop, &s)
 	a.takePending(&s)
+	if len(items) == 0 && a.inFile() {
+		return a.ruleOut(clause.Do, only(s))
+	}
 	if len(items) == 0 {
 		items = unknownValue
 	}
@@ -58,8 +64,9 @@ func (a *analyzer) iterate(items []string, body []*syntax.Stmt, start state, bin
 			bind(item, &states[i])
 		}
 		states = a.statements(body, states)
-		broken = a.merge(append(broken, resume(byStatus(states).exited)...))
-		states = resume(states)
+		var left []state
+		states, left = a.endRound(states)
+		broken = a.merge(append(broken, left...))
 	}
 	// What a loop over unknown items assigns, it may also never assign.
 	if !effect.Known(items[0]) {
@@ -71,12 +78,17 @@ func (a *analyzer) iterate(items []string, body []*syntax.Stmt, start state, bin
 }
 
 func (a *analyzer) whileLoop(clause *syntax.WhileClause, s state) []state {
-	if a.in == "" || !isOnlyRead(clause.Cond) {
+	readsLines := a.in != "" && isOnlyRead(clause.Cond)
+	if !readsLines && a.inFile() {
+		return a.unroll(clause, s)
+	}
+	if !readsLines {
 		return a.repeat(clause.Cond, clause.Do, s)
 	}
 	// "while read line" over text that is known takes each of its lines.
 	return a.iterate(lines(a.in), clause.Do, s, func(line string, s *state) {
 		a.in = line
+		a.inFiles = nil
 		*s = a.statement(clause.Cond[0], *s)[0]
 		a.in = effect.Unknown
 	})
@@ -138,4 +150,63 @@ func (a *analyzer) goRoundAgain(since progress, body []*syntax.Stmt, s state) {
 	for i := since.runs; i < len(a.Runs); i++ {
 		a.Runs[i].FilesBefore = len(a.Files)
 	}
+}
+
+// endRound splits the states after a loop's body into those that go round again and those that leave.
+func (a *analyzer) endRound(states []state) (again, left []state) {
+	if !a.inFile() {
+		left = resume(byStatus(states).exited)
+		return resume(states), left
+	}
+	for _, s := range states {
+		switch s.jump {
+		case stays, continues:
+			again = append(again, s)
+		case breaks:
+			left = append(left, resume([]state{s})...)
+		case returns, exits:
+			left = append(left, s)
+		}
+	}
+	return resume(again), left
+}
+
+// unroll runs a while loop of a followed file round by round, as long as its condition is known.
+// After that it is like [analyzer.repeat].
+func (a *analyzer) unroll(clause *syntax.WhileClause, s state) (after []state) {
+	const lastOpenRound = 3
+	// Only the arguments are worth counting through, and each letter may be an option.
+	knownRounds := min(len(a.value(&s, positionals)), maxMatches)
+	openRounds := 0
+	states := only(s)
+	seen := only(s)
+	isSeen := func(s state) bool {
+		return slices.ContainsFunc(seen, func(t state) bool { return a.same(s, t) })
+	}
+	for round := 0; len(states) > 0 && openRounds < lastOpenRound; round++ {
+		before := states[0]
+		outcome := a.condition(clause.Cond, states)
+		entering, leaving := outcome.split(!clause.Until)
+		if round == 0 && len(entering) == 0 {
+			leaving = a.ruleOut(clause.Do, leaving)
+		}
+		if len(leaving) > 0 || round >= knownRounds {
+			openRounds++
+		}
+		var left []state
+		states, left = a.endRound(a.statements(clause.Do, entering))
+		after = a.merge(slices.Concat(after, resume(leaving), outcome.exited, left))
+		if openRounds == lastOpenRound-1 {
+			for i := range states {
+				states[i].forget(a.differences(before, states[i]))
+			}
+		}
+		states = slices.DeleteFunc(states, isSeen)
+		seen = append(seen, states...)
+	}
+	after = append(after, states...)
+	if len(after) == 0 {
+		return only(s) // The loop never ends, unless in a way that is not seen here.
+	}
+	return a.merge(after)
 }

@@ -55,7 +55,8 @@ func (a *analyzer) mergeBy(states []state, alike func(s, t state) bool) []state 
 	for _, s := range states {
 		a.spend(len(merged))
 		i := slices.IndexFunc(merged, func(t state) bool {
-			return (s.status == exited) == (t.status == exited) && alike(s, t)
+			endsAlike := (s.status == exited) == (t.status == exited) && s.jump == t.jump
+			return endsAlike && (s.jump == exits || alike(s, t))
 		})
 		if i < 0 {
 			merged = append(merged, s)
@@ -66,6 +67,9 @@ func (a *analyzer) mergeBy(states []state, alike func(s, t state) bool) []state 
 		into.history = meet(*into, s)
 		if into.status != s.status {
 			into.status = either
+		}
+		if into.code != s.code {
+			into.code = either
 		}
 		into.surprises = min(into.surprises, s.surprises)
 	}
@@ -91,6 +95,7 @@ func (a *analyzer) differences(s, t state) (names []string) {
 		first := a.variable(&s, name)
 		second := a.variable(&t, name)
 		sameKind := first.assigned == second.assigned && first.exported == second.exported
+		sameKind = sameKind && first.guessed == second.guessed
 		agree := sameKind && slices.Equal(first.values, second.values)
 		if !agree && !slices.Contains(names, name) {
 			names = append(names, name)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -24,6 +25,10 @@ func (a *analyzer) parameter(p *syntax.ParamExp, s *state) []string {
 	}
 	values, set := a.elements(name, p.Index, s)
 	switch {
+	case p.Length && set && a.inFile():
+		return []string{length(p, values)}
+	case p.Exp == nil && a.lacks(name, s) && a.isOn(s, 'u'):
+		a.doubts.lacksArgument = true
 	case p.Length || p.Names != 0:
 		return unknownValue
 	case p.Slice != nil:
@@ -34,6 +39,21 @@ func (a *analyzer) parameter(p *syntax.ParamExp, s *state) []string {
 		return a.operate(p, values, set, s)
 	}
 	return values
+}
+
+// length returns what ${#name} or ${#name[@]} expands to.
+func length(p *syntax.ParamExp, values []string) string {
+	text := strings.Join(values, " ")
+	index, _ := p.Index.(*syntax.Word)
+	switch {
+	case effect.HasMarks(text):
+		return effect.Unknown
+	case p.Param.Value == "@", index != nil && index.Lit() == "@":
+		return strconv.Itoa(len(values))
+	case index != nil, p.Param.Value == "*":
+		return effect.Unknown
+	}
+	return strconv.Itoa(utf8.RuneCountInString(text))
 }
 
 // replace knows ${name/old/new} where old is plain text.
@@ -79,6 +99,8 @@ func (a *analyzer) elements(name string, index syntax.ArithmExpr, s *state) ([]s
 		return unknownValue, set
 	case position < len(values):
 		return values[position : position+1], set
+	case name == positionals && a.lacks(strconv.Itoa(position+1), s):
+		return []string{""}, set
 	case slices.ContainsFunc(values, effect.HasMarks):
 		return unknownValue, set // An unknown word may have been several.
 	}
@@ -87,9 +109,15 @@ func (a *analyzer) elements(name string, index syntax.ArithmExpr, s *state) ([]s
 
 // operate applies an operator such as that of ${name:-default} or ${name%suffix}.
 func (a *analyzer) operate(p *syntax.ParamExp, values []string, set bool, s *state) []string {
-	operand := a.text(p.Exp.Word, s)
 	empty := strings.Join(values, "") == ""
 	op := p.Exp.Op
+	needsNoDefault := op == syntax.DefaultUnsetOrNull && !empty && effect.Known(values[0])
+	if needsNoDefault && a.inFile() {
+		return values
+	}
+	lacksArgument := a.doubts.lacksArgument
+	operand := a.text(p.Exp.Word, s)
+	a.doubts.lacksArgument = lacksArgument
 	switch op {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
 		hasValue := set && !empty
@@ -99,17 +127,24 @@ func (a *analyzer) operate(p *syntax.ParamExp, values []string, set bool, s *sta
 		}
 		// The default says what the author means the variable to be.
 		a.Guessed = true
+		if !set {
+			a.doubts.guesses++
+		}
 		if op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull {
-			s.set(p.Param.Value, operand)
+			s.bind(p.Param.Value, variable{values: []string{operand}, assigned: true, guessed: !set && a.inFile()})
 		}
 		return []string{operand}
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		a.Guessed = true
+		if !effect.Known(strings.Join(values, "")) {
+			a.doubts.guesses++
+		}
 		if empty {
 			return []string{""}
 		}
 		return []string{operand}
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		a.doubts.lacksArgument = lacksArgument || a.lacks(p.Param.Value, s)
 		if len(values) == 1 && values[0] == effect.Unknown {
 			return []string{effect.Scratch} // It is not empty, so "${DIR:?}"/* is never /*.
 		}
@@ -176,8 +211,12 @@ func (a *analyzer) slice(p *syntax.ParamExp, values []string, s *state) []string
 		if from, err := strconv.Atoi(word.Lit()); err == nil && from > 0 && from <= len(values) {
 			return values[from-1:]
 		}
+		if a.lacks(word.Lit(), s) {
+			return nil
+		}
 	}
-	if a.Observer != nil && len(values) == 1 {
+	isText := p.Index == nil && p.Param.Value != "@" && p.Param.Value != "*"
+	if (a.Observer != nil || (a.inFile() && isText)) && len(values) == 1 {
 		return []string{substring(p.Slice, values[0])}
 	}
 	return unknownValue
@@ -209,6 +248,7 @@ func (a *analyzer) assign(assign *syntax.Assign, s *state) string {
 		s.set(name, values...)
 		return name + "=" + effect.Unknown
 	}
+	guesses := a.doubts.guesses
 	value := a.text(assign.Value, s)
 	if assign.Index != nil {
 		a.expression(assign.Index, s)
@@ -217,6 +257,11 @@ func (a *analyzer) assign(assign *syntax.Assign, s *state) string {
 	}
 	value = strings.Join(old, " ") + value
 	a.spend(len(value))
-	s.set(name, value)
+	v := variable{values: []string{value}, assigned: true}
+	if a.inFile() {
+		v.guessed = a.doubts.guesses > guesses
+		v.exported = a.variable(s, name).exported || a.isOn(s, 'a')
+	}
+	s.bind(name, v)
 	return name + "=" + value
 }

@@ -10,12 +10,18 @@ import (
 )
 
 // output gathers what commands print, with [effect.Unknown] for what cannot be known.
-type output struct{ strings.Builder }
+type output struct {
+	strings.Builder
+	// files are those on the disk that were printed whole. isMixed is set if anything else was printed.
+	files   []string
+	isMixed bool
+}
 
 func (a *analyzer) print(text string) {
 	if a.out == nil {
 		return
 	}
+	a.out.isMixed = true
 	// Two unknown pieces say no more than one.
 	if text == effect.Unknown && strings.HasSuffix(a.out.String(), effect.Unknown) {
 		return
@@ -36,8 +42,9 @@ func nonEmptyLines(text string) []string {
 
 // destination is a file that the standard output goes to.
 type destination struct {
-	path string
-	out  *output
+	path    string
+	out     *output
+	appends bool
 }
 
 // redirect opens a statement's files, and returns the one that takes its output.
@@ -47,6 +54,10 @@ func (a *analyzer) redirect(redirects []*syntax.Redirect, s *state) (target dest
 			if r.N == nil || r.N.Value == "0" {
 				a.in = in.Text
 				a.inSource = in.InputSource
+				a.inFiles = nil
+				if in.File != "" {
+					a.inFiles = a.unseenFile(in.File)
+				}
 			}
 			continue
 		}
@@ -56,6 +67,7 @@ func (a *analyzer) redirect(redirects []*syntax.Redirect, s *state) (target dest
 			a.out = &output{}
 			target = destination{path: name, out: a.out}
 			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
+				target.appends = true
 				a.print(a.written[name])
 			}
 		}
@@ -65,6 +77,9 @@ func (a *analyzer) redirect(redirects []*syntax.Redirect, s *state) (target dest
 	}
 	return target
 }
+
+// unseenScript stands for the text of a script file. As a comment, it is unknown and yet runs nothing.
+const unseenScript = "#" + effect.Unknown
 
 // input returns what a redirection gives, and reports whether it is one of input.
 func (a *analyzer) input(r *syntax.Redirect, s *state) (effect.Input, bool) {
@@ -79,10 +94,9 @@ func (a *analyzer) input(r *syntax.Redirect, s *state) (effect.Input, bool) {
 	case syntax.RdrIn:
 		name := a.open(r, effect.Reads, s)
 		text := a.content(name)
-		// "sh < build.sh" runs a script file as "sh build.sh" does, and it is not followed either.
-		// As a comment, the text is unknown and yet runs nothing.
+		// "sh < build.sh" runs a script file as "sh build.sh" does.
 		if text == effect.Unknown && strings.HasSuffix(name, ".sh") {
-			text = "#" + effect.Unknown
+			text = unseenScript
 		}
 		return effect.Input{Text: text, InputSource: effect.InputSource{File: name}}, true
 	case syntax.RdrInOut:
@@ -134,7 +148,14 @@ func (a *analyzer) hereDocument(r *syntax.Redirect, s *state) string {
 
 // store remembers what a statement printed into a file, in case the line goes on to run it.
 func (a *analyzer) store(target destination) {
-	if target.out != nil && target.path != "" && target.path != "/dev/null" {
-		a.write(target.path, target.out.String())
+	if target.out == nil || target.path == "" || target.path == "/dev/null" {
+		return
+	}
+	stored := a.storedAt(target.path)
+	a.write(target.path, target.out.String())
+	if copied := target.out.wholeFiles(); len(copied) == 1 {
+		a.noteStored(target.path, a.storedAt(copied[0]))
+	} else if target.appends {
+		a.noteStored(target.path, stored)
 	}
 }

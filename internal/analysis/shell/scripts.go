@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
@@ -16,9 +17,25 @@ func (a *analyzer) nested(text string, s state) []state {
 	a.script = parse(text)
 	a.call = nil
 	a.noteError(a.script.Err)
-	states := resume(a.statements(a.script.File.Stmts, only(s)))
+	states := a.statements(a.script.File.Stmts, only(s))
 	a.context = outer
-	return states
+	if a.inFile() {
+		return states
+	}
+	return resume(states)
+}
+
+// isUnseenText reports whether a text could be that of a whole file which the line does not show.
+func isUnseenText(text string) bool { return text == effect.Unknown || text == unseenScript }
+
+func (a *analyzer) eval(c *command) []state {
+	text := strings.Join(c.operands(), " ")
+	if files := a.follower.captured; isUnseenText(text) && len(files) == 1 {
+		if states := a.followSource(c, files[0], nil); states != nil {
+			return states
+		}
+	}
+	return a.evaluate(text, c.state)
 }
 
 // evaluate is nested for the text of eval or source. A program that sets up a shell is taken to
@@ -45,6 +62,9 @@ func (a *analyzer) child(text string, args []string, s state) history {
 	a.launched = true
 	a.frame = nil
 	s.set(positionals, args...)
+	if a.inFile() {
+		s.set(shellOptions)
+	}
 	ends := a.nested(text, s)
 	a.context = outer
 	a.taken = taken
@@ -72,6 +92,9 @@ func (a *analyzer) runScriptArguments(c *command) (found bool) {
 
 func (a *analyzer) runScriptArgument(c *command, argument program.Argument) {
 	script := c.handler().script
+	if isUnseenText(argument.Text) && c.Trait(program.Shell) {
+		a.followInput(c, a.follower.captured, c.operands()[min(2, len(c.Operands)):])
+	}
 	switch {
 	case script != nil:
 		a.child(script(c, argument), nil, c.state)
@@ -105,6 +128,14 @@ func (a *analyzer) interpret(c *command) bool {
 		a.print(effect.Unknown)
 		return true
 	}
+	_, hasFile := c.Find(program.ScriptFile)
+	readsInput := !hasFile || slices.Contains(c.words, "-") || slices.Contains(c.words, "/dev/stdin")
+	// What the line has changed, as by a download, stays unknown.
+	isAsOnDisk := !slices.ContainsFunc(a.inFiles, a.mayHaveChanged)
+	if readsInput && a.followInput(c, a.inFiles, args) && isAsOnDisk {
+		a.Resolved = append(a.Resolved, a.site.Offset)
+		return true
+	}
 	in := a.in
 	a.in = "" // A script on the standard input has used it up.
 	for _, text := range texts {
@@ -135,11 +166,14 @@ func (a *analyzer) sources(c *command) (texts, args []string) {
 			texts = append(texts, argument.Text)
 		case argument.Role == program.ScriptFile && argument.Text != "-":
 			given = true
+			outer := a.context
 			if text, ok := a.scriptIn(a.clean(c.dir, argument.Text)); ok {
 				texts = append(texts, text)
 			} else if effect.Known(argument.Text) && c.IsOperand(argument) {
 				a.recordScriptFile(c, argument)
 			}
+			a.followShellFile(c, argument)
+			a.context = outer
 		case argument.Role == program.Text:
 			args = append(args, c.word(argument))
 		}
@@ -150,17 +184,14 @@ func (a *analyzer) sources(c *command) (texts, args []string) {
 	return texts, args
 }
 
-// recordScriptFile notes that "sh deploy.sh" is a way to run ./deploy.sh.
+// recordScriptFile notes that "sh deploy.sh" is a way to run ./deploy.sh. The caller restores the context.
 func (a *analyzer) recordScriptFile(c *command, file program.Argument) {
-	outer := a.context
 	a.launched = true
 	words := append([]string{a.clean(c.dir, file.Text)}, c.words[file.Index+1:]...)
 	a.record(words, nil, c.state)
-	a.context = outer
 }
 
-// scriptIn returns the text of a script file, where the line itself supplies it. Other
-// script files are not followed.
+// scriptIn returns the text of a script file, where the line itself supplies it.
 func (a *analyzer) scriptIn(name string) (string, bool) {
 	text := a.content(name)
 	return text, text != effect.Unknown || effect.IsPipe(name) || name == "/dev/stdin"
@@ -169,12 +200,15 @@ func (a *analyzer) scriptIn(name string) (string, bool) {
 // source runs a script file in this shell.
 func (a *analyzer) source(c *command) []state {
 	if len(c.Operands) > 0 {
+		if states := a.followSource(c, c.Operands[0].Text, c.operands()[1:]); states != nil {
+			return states
+		}
 		file := a.clean(c.dir, c.Operands[0].Text)
 		if text, ok := a.scriptIn(file); ok {
 			if len(c.Operands) > 1 {
 				c.set(positionals, c.operands()[1:]...)
 			}
-			return a.evaluate(text, c.state)
+			return a.returned(a.evaluate(text, c.state))
 		}
 		c.noteSourced(file)
 	}

@@ -12,6 +12,9 @@ type state struct {
 	dir       string
 	variables *binding
 	status    status
+	// jump says how far a followed file leaves, and code with what status. The line's own code has neither.
+	jump jump
+	code status
 	history
 	// surprises counts what must go wrong for the line to take this path. When there are
 	// too many paths, those with the fewest are kept apart.
@@ -56,6 +59,10 @@ type variable struct {
 	exported bool
 	// withheld is set when commands surely do not get the variable, as after env -u.
 	withheld bool
+	// guessed is set when the value rests on the default of ${NAME:-default}.
+	guessed bool
+	// counted is set when each value is one word, even one that is not known.
+	counted bool
 }
 
 // Names that no variable can have, for the rest of the shell's state.
@@ -64,6 +71,10 @@ const (
 	dirStack    = "<dirs>"
 	// unseenChange marks the point at which any older variable may have been changed.
 	unseenChange = "<unseen>"
+	// shellOptions holds the letters of set that are on in a followed file.
+	shellOptions = "<options>"
+	// optionLetter is how many letters of its current word getopts has taken.
+	optionLetter = "<letter>"
 )
 
 func (s *state) set(name string, values ...string) {
@@ -143,7 +154,11 @@ func (a *analyzer) variable(s *state, name string) variable {
 // lookup returns a variable's values, and whether the line or the shell has set it.
 func (a *analyzer) lookup(s *state, name string) ([]string, bool) {
 	if v := a.variable(s, name); v.assigned {
+		a.noteUse(name, v)
 		return v.values, true
+	}
+	if values, isSet := a.scriptVariable(s, name); isSet {
+		return values, true
 	}
 	isHome := name == "HOME" || name == a.Machine.HomeVariable()
 	given, isGiven := a.Variables[name]
@@ -217,6 +232,7 @@ func byStatus(states []state) (o outcomes) {
 func resume(states []state) []state {
 	for i := range states {
 		states[i].status = either
+		states[i].jump = stays
 	}
 	return states
 }

@@ -54,6 +54,7 @@ const (
 	HandleCat
 	HandleDirname
 	HandleEcho
+	HandleGetopt
 	HandleHeadOrTail
 	HandleMktemp
 	HandlePrintf

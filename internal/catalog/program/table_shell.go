@@ -24,6 +24,13 @@ var builtins = []Program{
 	},
 	{Names: "read", Options: "-a= -d= -i= -n= -N= -p= -t= -u=", Operands: "text...", Harmless: &testHarmless},
 	{Names: "mapfile|readarray", Options: "-d= -n= -O= -s= -u= -c= -C=script", Operands: "text..."},
+	{
+		Names:    "getopt",
+		Options:  "-o|--options= -l|--long|--longoptions= -n|--name= -s|--shell=",
+		Operands: "text...",
+		Traits:   OnlyPrints | InOrder,
+		Handler:  HandleGetopt,
+	},
 	{Names: "cd pushd", Operands: "name", Harmless: &onlyReads},
 	{Names: "eval", Operands: "words", Harmless: &wrapperHarmless},
 	{

@@ -27,19 +27,22 @@ func (c *check) commands(effects *effect.Analysis, rules *policy.Restrictions) {
 		if !effect.Known(run.Name) && meant.MayCover(run.Name) {
 			c.unknownProgram(run)
 		}
+		certain, possible := meant.Match(run)
+		certain = append(certain, matchOtherTexts(rules.Sets, run)...)
 		// A loop or a launcher gives several runs for one written command.
 		isNewPart := i == 0 || effects.Runs[i-1].Offset != run.Offset
-		if isNewPart {
+		if run.Via != nil {
+			certain = c.withoutCleanup(run, append(certain, matchWritten(rules.Sets, run)...))
+		} else if isNewPart {
 			c.matched(match{rules: matchText(rules.Sets, run.Part), site: run.Site})
 		}
-		certain, possible := meant.Match(run)
-		c.matchedRun(run, append(certain, matchOtherTexts(rules.Sets, run)...))
+		c.matchedRun(run, certain)
 		c.matched(match{rules: endsPipeline[i], site: run.Site, text: "ends a pipeline that the rule names"})
 		if len(possible) > 0 && !run.Inferred {
 			c.unknownSubcommand(run, possible)
 		}
 	}
-	if len(effects.Runs) > 1 {
+	if len(effects.Runs) > 1 && !c.isFollowing {
 		// Only an exact rule can be about a whole line: a wildcard would span its commands.
 		whole := matchText(rules.Sets, strings.TrimSpace(c.Main()))
 		hasWildcard := func(r *rule.Rule) bool { return r.Command().Kind != rule.Exact }
@@ -50,6 +53,15 @@ func (c *check) commands(effects *effect.Analysis, rules *policy.Restrictions) {
 // matchText returns the deny and ask rules whose pattern covers a text as it is written.
 func matchText(sets rule.Sets, text string) []*rule.Rule {
 	return append(sets.Deny.Commands(text), sets.Ask.Commands(text)...)
+}
+
+// matchWritten is [matchText] for a command of a followed file, if its text is that command's own. The
+// commands of a substitution, or those that a launcher starts, have the text of the one around them.
+func matchWritten(sets rule.Sets, run *effect.Run) []*rule.Rule {
+	if !strings.HasPrefix(run.Part, run.Argv[0]) {
+		return nil
+	}
+	return matchText(sets, run.Part)
 }
 
 // matchOtherTexts is [matchText] for those of a command's [plainTexts] that the line does not show.
@@ -110,7 +122,7 @@ func (c *check) matchedRun(run *effect.Run, rules []*rule.Rule) {
 	}
 	m := match{rules: rules, site: run.Site}
 	command := effect.Fill(effect.Join(run.Argv), "…")
-	if command == run.Part {
+	if command == run.Part && run.Via == nil {
 		m.text = "is another spelling of what the rule names"
 		c.matched(m)
 		return
@@ -126,6 +138,9 @@ func (c *check) matchedRun(run *effect.Run, rules []*rule.Rule) {
 
 // unknownProgram asks about a program that could be any. No one rule is to blame for that.
 func (c *check) unknownProgram(run *effect.Run) {
+	if c.isResolved(run) {
+		return
+	}
 	if c.entry != nil {
 		holds, _ := entries.Subject{Request: c.Request, Run: run.Command()}.Holds(c.entry)
 		if holds == entries.No {

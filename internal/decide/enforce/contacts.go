@@ -132,6 +132,9 @@ func (c *check) walk(walker *filewalk.Walker, file *effect.File, forms []string,
 		selection := c.withoutExcepted(file.Below, form, rules)
 		hits := walker.Find(filewalk.Search{Root: root, As: form, Selection: selection, Rules: rules})
 		for _, hit := range hits {
+			if hit.Perhaps && file.Via != nil {
+				continue
+			}
 			site := file.Site
 			site.Inferred = site.Inferred || hit.Perhaps
 			found = append(found, contact{site: site, path: path.Join(form, hit.Rel), rules: hit.Rules, hits: hits})

@@ -42,8 +42,11 @@ type check struct {
 
 	// followed is the line with its scripts and tasks, or nil if it runs none.
 	followed *effect.Analysis
-	// isFollowing is set while those effects are judged.
+	// isFollowing is set while those effects are judged, and lineOnly then has the others.
 	isFollowing bool
+	lineOnly    *effect.Analysis
+	// mustNotQuote reports whether a Read rule covers a followed file.
+	mustNotQuote func() bool
 
 	// hookScripts is kept once it is known, because finding it parses every hook's command.
 	hookScripts      []string
@@ -65,9 +68,12 @@ const maxReasons = 200
 
 // object records an objection. One about an effect that is only inferred never denies.
 func (c *check) object(at effect.Site, reason policy.Reason) {
-	isDoubt := reason.Kind == policy.ByUnknown || reason.Kind == policy.ByLimit
-	if c.isFollowing && isDoubt {
-		return
+	if c.isFollowing {
+		isDoubt := reason.Kind == policy.ByUnknown || reason.Kind == policy.ByLimit
+		if isDoubt {
+			return
+		}
+		reason = c.fromFollowed(at, reason)
 	}
 	inLine := at.InLine()
 	reason.Part = inLine.Part

@@ -91,7 +91,7 @@ func isPlainWrapper(run *effect.Run) bool {
 
 // launchedText names a command that is not the first word of its part of the line.
 func launchedText(run *effect.Run) string {
-	if !run.Launched {
+	if !run.Launched && run.Via == nil {
 		return ""
 	}
 	return "runs " + effect.Fill(run.Name, "…")
@@ -137,6 +137,8 @@ func (c *check) outsideExceptions(m match, r *rule.Rule, run int) entries.Truth 
 	exceptions := c.entry.Exceptions
 	var excepted bool
 	switch {
+	case c.isExceptedTask(m.site, r):
+		return entries.No
 	case m.host != nil && m.host.Partial:
 		return entries.Maybe // The unknown piece may end the host's name, or complete it.
 	case m.host != nil:

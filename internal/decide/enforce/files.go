@@ -15,6 +15,9 @@ import (
 func (c *check) files(effects *effect.Analysis, all rule.Sets) {
 	for i := range effects.Files {
 		file := &effects.Files[i]
+		if c.skips(file) {
+			continue
+		}
 		sets := c.setsFor(file, all)
 		if file.Access&effect.Reads != 0 {
 			for found := range c.contacts(effects, file, sets.Deny.Reads(), sets.Ask.Reads()) {
@@ -104,7 +107,7 @@ func staysCovered(file *effect.File, found contact, sets rule.Sets) bool {
 
 // hintFor says how a recursive command can leave the covered files out.
 func hintFor(file *effect.File, found contact) string {
-	if !found.isBelowOperand() {
+	if !found.isBelowOperand() || file.Via != nil {
 		return ""
 	}
 	// A change that left these files out could still reach the guardrails.

@@ -30,8 +30,8 @@ func (c *check) guards() {
 	effects := c.Effects()
 	for i := range effects.Files {
 		file := &effects.Files[i]
-		mayChange := file.Access != effect.Reads || file.Presumed
-		if mayChange {
+		mayChange := file.Access != effect.Reads || (file.Presumed && file.Via == nil)
+		if mayChange && !c.skips(file) {
 			c.guardFile(effects, file)
 		}
 	}

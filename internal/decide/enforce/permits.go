@@ -25,6 +25,7 @@ const permitCommand = "permit"
 // denySelfPermit denies even what is only inferred, or happens on another machine, which may be this one.
 func (c *check) denySelfPermit(at effect.Site, text string) {
 	at.Inferred = false
+	at.Conditional = false
 	c.object(at, policy.Reason{
 		Verdict: rule.Deny,
 		Kind:    policy.ByGuard,
@@ -67,7 +68,7 @@ func (c *check) selfPermits(effects *effect.Analysis) {
 		run := &effects.Runs[i]
 		if run.Is("guardrail permit") && !onlyShowsHelp(run) {
 			c.denySelfPermit(run.Site, "runs `guardrail permit`")
-		} else if c.mayRunPermit(run) {
+		} else if c.mayRunPermit(run) && (run.Via == nil || hasGuardrailPermit(givenText(run))) {
 			c.denySelfPermit(run.Site, "may run `guardrail permit`")
 		}
 	}

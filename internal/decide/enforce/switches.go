@@ -36,7 +36,10 @@ func (c *check) unhookedBy(run *effect.Run) string {
 			}
 			continue
 		}
-		selects := func(value string) bool { return c.mayHold(run, value, text) }
+		selects := func(value string) bool {
+			isUnknownInFile := run.Via != nil && !effect.Known(value)
+			return !isUnknownInFile && c.mayHold(run, value, text)
+		}
 		if slices.ContainsFunc(run.Values(name), selects) && !loadsEveryScope(run, name) {
 			return name
 		}

@@ -89,7 +89,7 @@ func newReasonItem(reason audit.Reason, verdict audit.Verdict) reasonItem {
 		position := diag.Position{File: path.Base(reason.File), Line: reason.Line}
 		origin = string(reason.Scope) + " " + position.String()
 	}
-	details := []string{reason.Text}
+	details := []string{reason.Via, reason.Text}
 	for _, fact := range reason.Facts() {
 		details = append(details, fact.String())
 	}
