@@ -89,7 +89,7 @@ func (c *check) isResolved(run *effect.Run) bool {
 // isExceptedTask reports whether an entry for every command excepts one that has led into a followed
 // file. Whoever excepts "npm test" from such an entry means what it runs.
 func (c *check) isExceptedTask(at effect.Site, r *rule.Rule) bool {
-	if r.Spec != "" || !r.NamesTool(tool.Bash) {
+	if at.Via == nil || r.Spec != "" || !r.NamesTool(tool.Bash) {
 		return false
 	}
 	runs := c.Effects().Runs
