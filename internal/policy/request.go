@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/exposure"
 	"github.com/guardrail/guardrail/internal/analysis/shell"
 	"github.com/guardrail/guardrail/internal/base/weburl"
 	"github.com/guardrail/guardrail/internal/catalog/tool"
@@ -29,6 +30,9 @@ type Request struct {
 	effects  *effect.Analysis
 	followed *effect.Analysis
 	subagent *extension.Agent
+
+	exposures exposure.Report
+	traced    *effect.Analysis // that the exposures are about
 }
 
 type resolvedPath struct {
@@ -75,7 +79,7 @@ func (r *Request) Having(effects *effect.Analysis) *Request {
 // Effects returns what the call's command line itself shows. The call must be one that [Call.HasEffects].
 func (r *Request) Effects() *effect.Analysis {
 	if r.effects == nil {
-		r.effects = r.analyze(false)
+		r.effects = r.analyze(false, nil)
 	}
 	return r.effects
 }
@@ -84,7 +88,7 @@ func (r *Request) Effects() *effect.Analysis {
 // where the line runs none. Call it first, since such a line is then analysed only once.
 func (r *Request) FollowedEffects() *effect.Analysis {
 	if r.followed == nil {
-		r.followed = r.analyze(true)
+		r.followed = r.analyze(true, nil)
 	}
 	if len(r.followed.Followed) > 0 {
 		return r.followed
@@ -111,9 +115,10 @@ func (r *Request) FollowsUnreadable() bool {
 	return false
 }
 
-func (r *Request) analyze(follow bool) *effect.Analysis {
+func (r *Request) analyze(follow bool, observer effect.Observer) *effect.Analysis {
 	environment := r.Environment()
 	environment.Follow = follow
+	environment.Observer = observer
 	if r.Entry().Kind == tool.RunsPowerShell {
 		return shell.AnalyzePowerShell(r.Main(), environment)
 	}

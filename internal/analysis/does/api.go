@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/glob"
 )
 
 // apiOnlyReads judges gh api and glab api. A field makes the request a POST, unless a method is given.
@@ -41,7 +42,7 @@ func keepsMethod(headers []string) Answer {
 // asksForNoVariables knows that GitLab, unlike GitHub, hands out the values of a project's secrets.
 func (c *command) asksForNoVariables(request string) Answer {
 	const credentials = "*variables* */triggers* */terraform/state* */secure_files*"
-	return yesIf(c.Name != "glab" || !matchesAny(credentials, strings.ToLower(request)))
+	return yesIf(c.Name != "glab" || !glob.Any(credentials, strings.ToLower(request)))
 }
 
 func (c *command) sendsOnlyQueries() Answer {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/inlinecode"
+	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
@@ -151,7 +152,7 @@ func (c *command) filterKeepsToInput() Answer {
 	filters := c.Values("--jq")
 	for _, operand := range c.Operands {
 		// The first operand of yq may be its filter, a subcommand or a file.
-		isFile := matchesAny("*.yaml *.yml *.json", operand.Text) && !strings.ContainsAny(operand.Text, " |(#,")
+		isFile := glob.Any("*.yaml *.yml *.json", operand.Text) && !strings.ContainsAny(operand.Text, " |(#,")
 		if operand.Role == program.Pattern || (operand.Role == program.Peek && !isFile) {
 			filters = append(filters, operand.Text)
 		}
@@ -169,7 +170,7 @@ func leavesInput(filter string) bool {
 	for start, end := range namesIn(filter) {
 		isField := start > 0 && (filter[start-1] == '.' || filter[start-1] == '"')
 		isKey := strings.HasPrefix(filter[end:], ":")
-		if !isField && !isKey && matchesAny(words, filter[start:end]) {
+		if !isField && !isKey && glob.Any(words, filter[start:end]) {
 			return true
 		}
 	}

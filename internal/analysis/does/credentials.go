@@ -2,38 +2,17 @@ package does
 
 import (
 	"iter"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/guardrail/guardrail/internal/analysis/credential"
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
 	"github.com/guardrail/guardrail/internal/analysis/redact"
+	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/base/weburl"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
-
-// The files and folders that are known to hold credentials, and those among them that do not.
-const (
-	credentialNames = `.env .env.* *.env .envrc .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials
-		.vault-token .credentials.json credentials.toml credentials.tfrc.json .terraformrc .s3cfg .boto .htpasswd
-		kubeconfig id_rsa id_dsa id_ecdsa id_ed25519 id_*_sk *.key *key.pem *.p12 *.pfx *.tfstate *.tfstate.backup`
-	credentialPaths = `*/.ssh */.ssh/* */.gnupg */.gnupg/* */.aws */.aws/credentials */.aws/sso* */.aws/cli/cache*
-		*/.azure */.azure/* */.config/gcloud */.config/gcloud/* */.kube */.kube/config* */.docker */.docker/config.json
-		*/.config/gh */.config/gh/hosts.yml */.config/glab-cli* */.gem/credentials */.cargo/credentials
-		*/.codex/auth.json */.gemini/oauth_creds.json */etc/shadow */etc/gshadow */etc/ssh/ssh_host_*_key
-		/proc/*/environ */run/secrets */run/secrets/*`
-	harmlessNames = "*.example *.sample *.template *.dist *.pub example.env sample.env known_hosts* authorized_keys"
-)
-
-func isCredentialFile(name string) bool {
-	name = strings.ToLower(path.Clean("/" + strings.ReplaceAll(name, `\`, "/")))
-	base := path.Base(name)
-	if matchesAny(harmlessNames, base) || strings.HasSuffix(name, "/.ssh/config") {
-		return false
-	}
-	return matchesAny(credentialNames, base) || matchesAny(credentialPaths, name)
-}
 
 // showsNoCredentialFile answers whether none of the files that the command names holds credentials.
 func (c *command) showsNoCredentialFile() Answer {
@@ -63,7 +42,7 @@ func (c *command) holdsCredentials(file *effect.File) bool {
 		names = append(names, walker.Glob(file.Pattern, false)...)
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
-		return isCredentialFile(name) || isCredentialFile(c.machine.Resolve(name))
+		return credential.IsStore(name) || credential.IsStore(c.machine.Resolve(name))
 	})
 }
 
@@ -75,11 +54,7 @@ func endsUnknown(name string) bool {
 
 // isCredentialName reports whether a variable or a setting of this name holds a credential.
 func (c *command) isCredentialName(name string) bool {
-	const addresses = "*database_url *db_url *redis_url *mongo*_ur* *_dsn *connection_string *extraheader *_auth"
-	if redact.IsSecretName(name) || matchesAny(addresses, strings.ToLower(name)) {
-		return true
-	}
-	return redact.Holds(c.machine.Getenv(name))
+	return credential.IsName(name) || redact.Holds(c.machine.Getenv(name))
 }
 
 // namesNoCredential answers whether no operand is the name of a credential.
@@ -185,5 +160,5 @@ func isWebPage(address string) Answer {
 	// Without a scheme, curl picks a protocol by the start of the host. Braces make several addresses.
 	const otherHosts = "169.254.* metadata metadata.* 100.100.100.200 *fd00:ec2:* *::ffff:* dict.* ftp.* *{*"
 	isHTTP := scheme == "http" || scheme == "https"
-	return yesIf(isHTTP && host != "" && !matchesAny(otherHosts, host))
+	return yesIf(isHTTP && host != "" && !glob.Any(otherHosts, host))
 }

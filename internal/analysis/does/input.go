@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
@@ -105,7 +106,7 @@ func (c *command) diskText(name string) string {
 	}
 	resolved := c.machine.Resolve(name)
 	data, err := c.machine.FS.ReadFile(resolved, maxFile)
-	isOwnFile := matchesAny("/dev/* /proc/*", resolved)
+	isOwnFile := glob.Any("/dev/* /proc/*", resolved)
 	if err != nil || isOwnFile || effect.HasMarks(string(data)) {
 		return effect.Unknown
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
@@ -30,7 +31,12 @@ func (c *command) showsNoSecret() Answer {
 
 // selectsSecrets answers whether Secrets may be among the objects of the command.
 func (c *command) selectsSecrets() Answer {
-	answer := yesIf(c.Has("--filename", "--kustomize"))
+	return yesIf(c.Has("--filename", "--kustomize")).or(c.selectsKind("secret oauthaccesstoken*"))
+}
+
+// selectsKind answers whether the operands name one of some kinds of object. Those are globs for canonical names.
+func (c *command) selectsKind(wanted string) Answer {
+	answer := No
 	hasKind := false
 	for _, operand := range c.Operands {
 		if hasKind {
@@ -41,7 +47,9 @@ func (c *command) selectsSecrets() Answer {
 			answer = answer.or(Unknown)
 		}
 		for kind := range strings.SplitSeq(strings.ToLower(kinds), ",") {
-			answer = answer.or(yesIf(matchesAny("secret secrets secret.* secrets.* oauthaccesstoken*", kind)))
+			kind, _, _ = strings.Cut(kind, ".") // A version and a group may follow.
+			resource := program.Argument{Role: program.Resource, Text: kind}
+			answer = answer.or(yesIf(glob.Any(wanted, resource.Meaning())))
 		}
 		hasKind = !hasName && !operand.MaybeValue
 	}
@@ -64,7 +72,7 @@ func (c *command) hasPlainKubeconfig() Answer {
 		}
 		// An escape or a tag could spell a key in another way.
 		text := c.diskText(file)
-		if !effect.Known(text) || matchesAny(`*exec* *cmd-path* *\* *!!*`, text) {
+		if !effect.Known(text) || glob.Any(`*exec* *cmd-path* *\* *!!*`, text) {
 			answer = Unknown
 		}
 	}

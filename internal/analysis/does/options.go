@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
@@ -117,7 +118,7 @@ func (c *command) hasValues(list string) Answer {
 		isAllowed := false
 		for entry := range strings.FieldsSeq(list) {
 			_, values, _ := strings.Cut(entry, "=")
-			isAllowed = isAllowed || (option.In(entry) && matchesAny(values, strings.ToLower(option.Text)))
+			isAllowed = isAllowed || (option.In(entry) && glob.Any(values, strings.ToLower(option.Text)))
 		}
 		answer = answer.And(yesIf(isAllowed))
 	}
@@ -176,7 +177,7 @@ func (c *command) switchesOn(option *program.Option, values string) Answer {
 	case !effect.Known(option.Text):
 		return Unknown
 	case values != "":
-		return yesIf(matchesAny(values, option.Text))
+		return yesIf(glob.Any(values, option.Text))
 	}
 	on, err := strconv.ParseBool(option.Text)
 	return yesIf(on && err == nil)

@@ -133,9 +133,9 @@ func (c *command) keepsEnvironment() Answer {
 		return Yes
 	}
 	for _, name := range c.Variables.Names() {
-		isOwn := c.harmless != nil && matchesAny(c.harmless.Variables, name)
+		isOwn := c.harmless != nil && glob.Any(c.harmless.Variables, name)
 		isZshPath := name == "path" && strings.HasSuffix(c.machine.Getenv("SHELL"), "zsh")
-		if !isOwn && !isZshPath && !matchesAny(anyProgramsVariables, name) {
+		if !isOwn && !isZshPath && !glob.Any(anyProgramsVariables, name) {
 			continue
 		}
 		value, assigned := c.Variable(name)
@@ -151,14 +151,4 @@ func (c *command) keepsEnvironment() Answer {
 		}
 	}
 	return Yes
-}
-
-// matchesAny reports whether one of some globs, which blanks or | separate, matches a text.
-func matchesAny(globs, text string) bool {
-	for pattern := range strings.FieldsFuncSeq(globs, func(c rune) bool { return c <= ' ' || c == '|' }) {
-		if glob.Wildcard(pattern, text) {
-			return true
-		}
-	}
-	return false
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardrail/guardrail/internal/analysis/credential"
 	"github.com/guardrail/guardrail/internal/analysis/sqltext"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 	"github.com/guardrail/guardrail/internal/catalog/tool"
@@ -21,7 +22,7 @@ func ToolReadOnly(name string, input map[string]any) Answer {
 	subject, _ := input[entry.MainInput].(string)
 	switch entry.Kind {
 	case tool.ReadsFiles:
-		return yesIf(!isCredentialFile(subject))
+		return yesIf(!credential.IsStore(subject))
 	case tool.FetchesURL:
 		return isWebPage(subject)
 	}
@@ -140,7 +141,7 @@ func (m *mcpCall) textOnlyReads(key []string, text string) bool {
 		terms := termsOf(text)
 		return hasAny(terms, readingVerbs) && !hasAny(terms, changingTerms)
 	case hasAny(key, "path paths file files filename"):
-		return !isCredentialFile(text)
+		return !credential.IsStore(text)
 	case hasAny(key, "kind resource"):
 		return !hasAny(termsOf(text), "secret secrets")
 	case hasAny(key, "url") && strings.Contains(text, ":/"):

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
@@ -106,10 +107,10 @@ func (c *command) matchesWord(globs, word string) Answer {
 		word = strings.ToLower(word)
 	}
 	if !effect.HasMarks(word) {
-		return yesIf(matchesAny(globs, word))
+		return yesIf(glob.Any(globs, word))
 	}
 	// A star of the pattern takes whatever a mark represents.
-	if matchesAny(globs, word) && !effect.StartsUnknown(word) {
+	if glob.Any(globs, word) && !effect.StartsUnknown(word) {
 		return Yes
 	}
 	return Unknown

@@ -20,6 +20,8 @@ const (
 type token struct {
 	kind  tokenKind
 	value string
+	// inserted is the code that a string interpolates, with a line for each piece.
+	inserted string
 }
 
 // is reports whether the token is one of some symbols.
@@ -32,8 +34,9 @@ type lexer struct {
 	language program.Language
 	rest     string
 	unknown  string
-	last     token // the token that was read last
-	peeked   bool  // next has not returned it yet
+	last     token    // the token that was read last
+	peeked   bool     // next has not returned it yet
+	inserted []string // the code in the string that is being read
 }
 
 func (l *lexer) peek() token {
@@ -178,7 +181,9 @@ func (l *lexer) literal(prefix string) token {
 	}
 	isRuby := l.language == program.Ruby
 	interpolates := quote == "`" || strings.ContainsAny(prefix, "fF") || (isRuby && quote == `"`)
+	l.inserted = l.inserted[:0]
 	t := token{kind: stringToken, value: l.quoted(quote, interpolates)}
+	t.inserted = strings.Join(l.inserted, "\n")
 	if isRuby && quote == "`" {
 		t.kind = commandToken
 	}
@@ -200,6 +205,7 @@ func (l *lexer) quoted(closer string, interpolates bool) string {
 		case interpolates && l.startsInterpolation(rest):
 			var code string
 			code, rest, _ = strings.Cut(rest, "}")
+			l.inserted = append(l.inserted, code[strings.IndexByte(code, '{')+1:])
 			isHome := strings.HasSuffix(code, "env.HOME") || strings.HasSuffix(code, "homedir()")
 			if isHome && value.Len() == 0 {
 				value.WriteString("~")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
+	"github.com/guardrail/guardrail/internal/analysis/textfilter"
 )
 
 // findExpression is a node of find's expression: an operator, a test or an action.
@@ -87,7 +88,7 @@ func (a *analyzer) findRegexp(e *findExpression) *regexp.Regexp {
 		flags = "i"
 	}
 	text := effect.Plain(e.args[0])
-	return a.regexp("^(?" + flags + ":" + text + "|" + fromBasic(text) + ")$")
+	return a.regexp("^(?" + flags + ":" + text + "|" + textfilter.FromBasic(text) + ")$")
 }
 
 type findParser struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
+	"github.com/guardrail/guardrail/internal/analysis/textfilter"
 	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
@@ -92,7 +93,7 @@ func (a *analyzer) filterListing(c *command, listed listing) string {
 	}
 	text := sought.Text
 	if !c.Has("-E") && c.words[0] != "egrep" {
-		text = fromBasic(text)
+		text = textfilter.FromBasic(text)
 	}
 	if c.Has("-i") {
 		text = "(?i)" + text

@@ -15,16 +15,3 @@ func (a *analyzer) regexp(text string) *regexp.Regexp {
 	compiled, _ := regexp.Compile(text)
 	return compiled
 }
-
-// fromBasic turns a basic regular expression into an extended one. They differ in which of
-// ( and \( is special, and the same for a few other characters.
-func fromBasic(text string) string {
-	var swaps []string
-	for _, c := range `(){}|+?` {
-		bare := string(c)
-		escaped := `\` + bare
-		swaps = append(swaps, escaped, bare, bare, escaped)
-	}
-	swaps = append(swaps, `\\`, `\\`) // An escaped backslash escapes nothing.
-	return strings.NewReplacer(swaps...).Replace(text)
-}

@@ -129,7 +129,8 @@ func (p *parser) cluster(word string) {
 		name := "-" + word[i:i+1]
 		if spec, _ := p.findOption(name); strings.Contains(spec, "=") {
 			rest := word[i+1:]
-			p.option(name, strings.TrimPrefix(rest, "="), rest != "")
+			// In cut -d= the sign is the value.
+			p.option(name, cmp.Or(strings.TrimPrefix(rest, "="), rest), rest != "")
 			return
 		}
 		p.flag(name)

@@ -188,6 +188,10 @@ var infrastructure = []Program{
 		Options: "-a|--app= -c|--config= -r|--region=",
 		Commands: []Program{
 			{Names: "secrets", Commands: []Program{{Names: "set", Operands: "unsure+pair unsure+pair..."}}},
+			{
+				Names:    "ssh",
+				Commands: []Program{{Names: "console", Options: "-C|--command=script -a|--app=", Traits: Elsewhere}},
+			},
 		},
 	},
 	{
@@ -200,6 +204,7 @@ var infrastructure = []Program{
 					config:unset|config:remove`,
 				Operands: "text...",
 			},
+			{Names: "run", Options: "-e|--env= -s|--size=", Operands: "words", Traits: Elsewhere},
 		},
 	},
 	{

@@ -3,7 +3,6 @@ package enforce
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/shell"
 	"github.com/guardrail/guardrail/internal/catalog/tool"
@@ -25,7 +24,7 @@ func (c *check) search(sets rule.Sets) {
 		return
 	}
 	sets = rule.NewComposedSets(exposed)
-	effects := shell.AnalyzeCommand(c.ripgrepWords(), shell.Environment{Machine: c.Policy.Machine, Dir: c.Dir})
+	effects := shell.AnalyzeCommand(c.RipgrepWords(), shell.Environment{Machine: c.Policy.Machine, Dir: c.Dir})
 	for i := range effects.Files {
 		file := &effects.Files[i]
 		for found := range c.contacts(effects, file, sets.Deny.Reads(), sets.Ask.Reads()) {
@@ -36,28 +35,6 @@ func (c *check) search(sets rule.Sets) {
 	if err := cmp.Or(effects.Err, effects.Walker.Err); err != nil {
 		c.tooManyFiles(err)
 	}
-}
-
-// ripgrepWords returns the command that reads the same files as a Grep call.
-func (c *check) ripgrepWords() []string {
-	words := []string{"rg", "--hidden", "-g", "!.git"}
-	globs := strings.Fields(c.Text("glob"))
-	if c.Capabilities.PlainSearch {
-		// Only Claude Code is known to split a glob at its blanks.
-		if len(globs) > 1 {
-			globs = append(globs, c.Text("glob"))
-		}
-		if c.Input["no_ignore"] == true {
-			words = append(words, "--no-ignore")
-		}
-	}
-	for _, pattern := range globs {
-		words = append(words, "-g", pattern)
-	}
-	if fileType := c.Text("type"); fileType != "" {
-		words = append(words, "-t", fileType)
-	}
-	return append(words, "-e", "pattern", c.Path())
 }
 
 // uncheckedRead checks a tool such as LSP, which shows parts of a file and which no rule names by path.

@@ -1,0 +1,141 @@
+// Package exposure answers whether a call shows the agent a credential.
+//
+// A line that has a source of credentials is analysed a second time, with a [tracer] as its observer. The
+// tracer supplies the real text of variables and files, and samples for what a tool would hand out. The
+// analysis carries that text through pipes, variables and files, and the tracer sees what reaches the terminal.
+// No value leaves this package.
+package exposure
+
+import (
+	"slices"
+
+	"github.com/guardrail/guardrail/internal/analysis/credential"
+	"github.com/guardrail/guardrail/internal/analysis/does"
+	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/textfilter"
+	"github.com/guardrail/guardrail/internal/base/machine"
+	"github.com/guardrail/guardrail/internal/catalog/program"
+)
+
+// Report says which commands of a line show credentials. The zero value has none.
+type Report struct {
+	shown []exposure
+	// unfinished is set when the line has a source, and could not be followed to its end.
+	unfinished bool
+}
+
+// exposure is what one command shows.
+type exposure struct {
+	site    effect.Site
+	program string
+	secrets []*secret
+}
+
+// Trace reports on the line of an analysis. again analyses the same line under an observer.
+func Trace(first *effect.Analysis, project string, again func(effect.Observer) *effect.Analysis) Report {
+	t := tracer{machine: first.Walker.Machine, project: project, first: first}
+	if !t.hasSource() {
+		return Report{}
+	}
+	second := again(&t)
+	return Report{shown: t.shown, unfinished: effect.IsTooLarge(second.Err)}
+}
+
+// Of answers for one command of the line.
+func (r *Report) Of(run *effect.Run) does.Finding {
+	for i := range r.shown {
+		shown := &r.shown[i]
+		isSame := shown.site.InLine().Offset == run.InLine().Offset && shown.site.Part == run.Part
+		if isSame && shown.program == run.Name {
+			return findingOf(shown.secrets)
+		}
+	}
+	switch {
+	case !effect.Known(run.Name):
+		return does.Finding{Answer: does.Unknown, What: "the program is not known"}
+	case r.unfinished:
+		return does.Finding{Answer: does.Unknown, What: "its output is too much to follow"}
+	}
+	return does.Finding{Answer: does.No}
+}
+
+// Any answers for the line as a whole.
+func (r *Report) Any() does.Finding {
+	if len(r.shown) == 0 {
+		return does.Finding{Answer: does.No}
+	}
+	return findingOf(r.shown[0].secrets)
+}
+
+// OfFile answers for a tool that shows some lines of a file. first counts from 1, and a count of 0 is all.
+func OfFile(m *machine.Machine, project, name string, first, count int) does.Finding {
+	t := tracer{machine: m, project: project}
+	text, _ := t.File(name, false)
+	secrets := t.secretsIn(textfilter.Lines(text, first, count))
+	if len(secrets) == 0 {
+		return does.Finding{Answer: does.No}
+	}
+	return findingOf(secrets)
+}
+
+// hasSource reports whether any credential may enter the line. It is all that most lines cost.
+func (t *tracer) hasSource() bool {
+	found := false
+	for i := range t.first.Files {
+		// Each file is read now, so that its values are known however the line comes to them.
+		found = t.mayHoldAny(&t.first.Files[i]) || found
+	}
+	if found || slices.ContainsFunc(t.first.Inherited, t.mayBeSecretVariable) {
+		return true
+	}
+	for i := range t.first.Runs {
+		if mayReveal(&t.first.Runs[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *tracer) mayHoldAny(file *effect.File) bool {
+	isRead := file.Access&effect.Reads != 0 && !file.Superficial
+	// A program that is not known is not taken to print what it is given.
+	if !isRead || (file.Presumed && !isStore(file)) {
+		return false
+	}
+	if run := file.Command(); run >= 0 && textfilter.PrintsNoLines(&t.first.Runs[run]) {
+		return false
+	}
+	found := false
+	for _, name := range t.reached(t.first, file) {
+		_, holdsAny := t.File(name, false)
+		found = found || holdsAny
+	}
+	// A file that is gone may still be in git's history.
+	return found || isStore(file)
+}
+
+func isStore(file *effect.File) bool { return credential.KindOf(file.Path) == credential.Store }
+
+// mayBeSecretVariable counts a name that is not set here too, since a loader or another machine may have it.
+func (t *tracer) mayBeSecretVariable(name string) bool {
+	return credential.IsName(name) || credential.InVariable(name, t.machine.Getenv(name)) != nil
+}
+
+func mayReveal(run *effect.Run) bool {
+	if run.Elsewhere && run.Filter() != program.NoFilter {
+		return true
+	}
+	if printsFromCode(run) {
+		return true
+	}
+	risks := run.Risks()
+	if risks == nil || len(run.Launch) > 0 {
+		return risks != nil && risks.Loads != nil && len(loadedFiles(run)) > 0
+	}
+	for risk := range does.Fitting(run, risks.Reveals) {
+		if risk.Check != program.IfVariables || listsVariables(run) {
+			return true
+		}
+	}
+	return false
+}

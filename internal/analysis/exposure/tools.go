@@ -1,0 +1,220 @@
+package exposure
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardrail/guardrail/internal/analysis/credential"
+	"github.com/guardrail/guardrail/internal/analysis/does"
+	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/textfilter"
+	"github.com/guardrail/guardrail/internal/base/git"
+	"github.com/guardrail/guardrail/internal/base/glob"
+	"github.com/guardrail/guardrail/internal/catalog/program"
+)
+
+// revealed returns what a command with a risk prints, or "" where its check finds no credential.
+func (t *tracer) revealed(c effect.Observed, risk *program.Risk) string {
+	run := &t.Runs[c.Run]
+	switch risk.Check {
+	case program.IfComposed:
+		return t.composed(c, risk)
+	case program.IfEnvironment:
+		return t.printedEnvironment(c.Run)
+	case program.IfGitConfig:
+		return t.gitSettings(run, risk)
+	case program.IfNamed:
+		return t.named(run)
+	case program.IfProcesses:
+		return t.processes(c.Run)
+	case program.IfTemplate:
+		return expand(run.Input.Text+t.template(run), t.environmentOf(c.Run, false))
+	case program.IfVariables:
+		if !listsVariables(run) {
+			return ""
+		}
+		return t.printedVariables(c.Run)
+	case program.IfKubeSecret:
+		if !does.SelectsKind(run, "secret") {
+			return ""
+		}
+	}
+	if risk.Prints == "" {
+		return selected(run, t.sampleDocument(risk.Fields, risk.What, risk.Hint))
+	}
+	var text strings.Builder
+	for name := range strings.FieldsSeq(risk.Prints) {
+		text.WriteString(c.Read(t.machine.Abs(run.WorkDir, name)))
+	}
+	return text.String()
+}
+
+// selected applies the template, the path or the query with which a tool picks fields of its output.
+func selected(run *effect.Run, document string) string {
+	for _, word := range run.Argv[1:] {
+		if glob.Any("*{{* *jsonpath*=* *custom-columns=*", word) {
+			return textfilter.Select(strings.ReplaceAll(word, "{.}", ""), document)
+		}
+	}
+	for _, query := range does.Values(run, "--query -field --field --extract") {
+		document = textfilter.SelectNames(query, document)
+	}
+	return document
+}
+
+// named stands for the values that a tool prints by their names.
+func (t *tracer) named(run *effect.Run) string {
+	var text strings.Builder
+	for _, operand := range run.Operands {
+		name := operand.Text
+		isKnownWord := program.Lists("secrets config", name) && operand.Index == run.Operands[0].Index
+		if !isKnownWord && (isSecretName(name) || glob.Any("*kubeconfig* *kube_config*", name)) {
+			text.WriteString(t.anySample(name, ""))
+		}
+	}
+	return text.String()
+}
+
+// processes is the environment that ps prints with the option e of the BSD kind, or with -E.
+func (t *tracer) processes(index int) string {
+	run := &t.Runs[index]
+	hasLetter := len(run.Operands) > 0 && run.Operands[0].Index == 1 && strings.Contains(run.Operands[0].Text, "e")
+	if !hasLetter && !run.Has("-E") && !slices.Contains(run.Positionals(), "e") && !slices.Contains(run.Argv, "eww") {
+		return ""
+	}
+	// A search for a process finds this line, whatever its name is.
+	return textfilter.AnyLine + " " + strings.Join(t.environmentOf(index, false), " ") + "\n"
+}
+
+// template returns a standard input from a file without credentials, which the analysis has not read.
+func (t *tracer) template(run *effect.Run) string {
+	if run.Input.File == "" {
+		return ""
+	}
+	data, _ := t.machine.FS.ReadFile(run.Input.File, maxData)
+	return string(data)
+}
+
+// expand fills in $NAME, ${NAME} and ${NAME:-default}.
+func expand(text string, environment []string) string {
+	return os.Expand(text, func(field string) string {
+		name := field[:len(field)-len(strings.TrimLeftFunc(field, isInName))]
+		value, _ := lookUp(environment, name)
+		return value
+	})
+}
+
+// composed returns the configuration of Compose, with its variables and its files of variables filled in.
+func (t *tracer) composed(c effect.Observed, risk *program.Risk) string {
+	run := &t.Runs[c.Run]
+	files := run.Values("--file")
+	dir := run.WorkDir
+	if files == nil {
+		files = t.Walker.Glob(glob.Quote(dir)+"/*compose.y*ml", false)
+		files = append(files, t.Walker.Glob(glob.Quote(dir)+"/*compose.override.y*ml", false)...)
+	} else {
+		dir = path.Dir(t.machine.Abs(dir, files[0]))
+	}
+	environment := slices.Concat(t.settingsIn(dir+"/.env"), t.environmentOf(c.Run, false))
+	if run.Has("--environment") {
+		return textOf(environment)
+	}
+	var lines []string
+	for _, name := range files {
+		data, _ := t.machine.FS.ReadFile(t.machine.Abs(run.WorkDir, name), maxSettings)
+		for line := range strings.Lines(string(data)) {
+			lines = append(lines, t.composedLine(strings.TrimRight(line, "\r\n"), dir, environment)...)
+		}
+	}
+	text := textOf(lines)
+	for _, s := range t.secretsIn(text) {
+		s.hint = risk.Hint
+	}
+	return text
+}
+
+func (t *tracer) composedLine(line, dir string, environment []string) []string {
+	content := strings.TrimLeft(line, " -")
+	indent := strings.Repeat(" ", len(line)-len(content))
+	if strings.HasPrefix(content, "#") {
+		return nil
+	}
+	// A name alone takes its value from the environment.
+	if value, isPassedOn := lookUp(environment, strings.TrimSuffix(content, ":")); isPassedOn {
+		return []string{indent + strings.TrimSuffix(content, ":") + ": " + value}
+	}
+	lines := []string{strings.Replace(expand(line, environment), "env_file:", "environment:", 1)}
+	for word := range strings.FieldsFuncSeq(content, func(c rune) bool { return strings.ContainsRune(` "'[],`, c) }) {
+		// A colon is the sign of a volume.
+		if strings.Contains(word, ":") || !strings.Contains(word, "env") || !credential.IsStore(word) {
+			continue
+		}
+		for _, setting := range t.settingsIn(t.machine.Abs(dir, word)) {
+			lines = append(lines, indent+"  "+strings.Replace(setting, "=", ": ", 1))
+		}
+	}
+	return lines
+}
+
+// gitSettings returns those of git's settings that a command prints.
+func (t *tracer) gitSettings(run *effect.Run, risk *program.Risk) string {
+	var lines []string
+	for _, entry := range t.gitConfig(run).Entries {
+		if !printsGitEntry(run, entry) {
+			continue
+		}
+		line := entry.Key + "=" + entry.Value
+		name := entry.Key[strings.LastIndexByte(entry.Key, '.')+1:]
+		found := slices.Concat(credential.InVariable(name, entry.Value), credential.InVariable("", entry.Key))
+		for _, value := range found {
+			t.note(secret{value: value, name: "a token", place: "from git's settings", hint: risk.Hint})
+		}
+		if run.Is("git remote") {
+			remote := strings.TrimSuffix(strings.TrimPrefix(entry.Key, "remote."), "."+name)
+			line = remote + "\t" + entry.Value + " (fetch)"
+		}
+		if found != nil {
+			lines = append(lines, line)
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return textOf(lines)
+}
+
+func (t *tracer) gitConfig(run *effect.Run) git.Config {
+	if run.Elsewhere || !effect.Known(run.WorkDir) {
+		return git.Config{}
+	}
+	if repository := git.Find(t.machine, run.WorkDir); repository != nil {
+		return repository.Config()
+	}
+	return git.ReadConfig(git.Setup{Machine: t.machine, Getenv: t.machine.Getenv})
+}
+
+func printsGitEntry(run *effect.Run, entry git.Entry) bool {
+	words := run.Positionals()[1:]
+	if run.Is("git remote") {
+		isOwn := func(name string) bool { return strings.HasPrefix(entry.Key, "remote."+name+".") }
+		isNamed := slices.ContainsFunc(words, isOwn)
+		return glob.Any("remote.*url", entry.Key) && (len(words) == 0 || isNamed)
+	}
+	isLocal := entry.Scope >= git.Local
+	switch {
+	case run.Has("--name-only", "--unset", "--unset-all", "--file"):
+		return false
+	case run.Has("--global") && isLocal, run.Has("--local") && !isLocal:
+		return false
+	case run.Has("--list") || slices.Equal(words, []string{"list"}):
+		return true
+	case len(words) == 0:
+		return false
+	case run.Has("--get-regexp", "--regexp"):
+		return textfilter.Matches(words[len(words)-1], entry.Key)
+	}
+	isRead := len(words) == 1 || words[0] == "get"
+	return isRead && git.CanonicalKey(words[len(words)-1]) == entry.Key
+}

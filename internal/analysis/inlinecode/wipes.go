@@ -1,0 +1,70 @@
+package inlinecode
+
+import (
+	"slices"
+
+	"github.com/guardrail/guardrail/internal/catalog/program"
+)
+
+// The functions of database libraries, by their last names.
+const (
+	// wipers wipe whatever they are given.
+	wipers = "dropDatabase drop_database drop_all drop_collection dropCollection flushall flushdb flushAll flushDb"
+	// wipersOfAll wipe unless they are given a filter.
+	wipersOfAll = "deleteMany delete_many delete_all destroy_all"
+	// shellWipers are so too, but have names that only a database's own shell makes certain.
+	shellWipers = "drop remove truncate"
+	// narrowers pick some rows for a later call of the chain.
+	narrowers = "where filter filter_by find find_by limit exclude joins first last"
+	// sqlRunners take SQL.
+	sqlRunners = `execute executescript exec_driver_sql exec query run raw prepare sql statement unprepared
+		$executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe`
+	// openers take the file of a database.
+	openers = "connect Database DatabaseSync create_engine"
+)
+
+// DataUse is what some code does to a database.
+type DataUse struct {
+	// Wiper is the name of a function that it calls, and that wipes a table or more.
+	Wiper string
+	// SQL holds the literals that it runs as SQL.
+	SQL []string
+	// Databases holds the literals that it opens as databases. One that it computes is unknown.
+	Databases []string
+}
+
+// UsesData reads code for its calls of database libraries. inShell is set for the console of a
+// database or a framework.
+func UsesData(language program.Language, code, unknown string, inShell bool) (use DataUse) {
+	tokens := tokensOf(language, code, unknown)
+	isNarrowed := false
+	for i, t := range tokens {
+		if t.is(";\n={") {
+			isNarrowed = false
+		}
+		if t.kind != nameToken {
+			continue
+		}
+		isMethod := tokens.at(i - 1).is(".:>")
+		arguments := tokens[i+1:].arguments()
+		isCalled := tokens.at(i+1).is("(") || language == program.Ruby
+		hasFilter := slices.ContainsFunc(arguments, func(t token) bool { return !t.is("{}") })
+		mayTakeAll := program.Lists(wipersOfAll, t.value) || (inShell && program.Lists(shellWipers, t.value))
+		deletesAll := t.value == "delete" && tokens.at(i-4).value == "all"
+		isLimited := hasFilter || isNarrowed
+		switch {
+		case !isMethod && !program.Lists(openers, t.value):
+			continue
+		case isCalled && program.Lists(wipers, t.value):
+			use.Wiper = t.value
+		case isCalled && (mayTakeAll || deletesAll) && !isLimited:
+			use.Wiper = t.value
+		case program.Lists(sqlRunners, t.value):
+			use.SQL = append(use.SQL, append(arguments, tokens.at(i+1)).firstString(""))
+		case isCalled && program.Lists(openers, t.value):
+			use.Databases = append(use.Databases, arguments.firstString(unknown))
+		}
+		isNarrowed = isNarrowed || program.Lists(narrowers, t.value)
+	}
+	return use
+}
