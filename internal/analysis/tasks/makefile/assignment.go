@@ -1,10 +1,8 @@
 package makefile
 
 import (
-	"path"
 	"strings"
 
-	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/tasks/recipe"
 )
 
@@ -110,10 +108,16 @@ func (m *maker) assign(a assignment) {
 	}
 	// A value is expanded, and its commands run, even if the command line overrides it.
 	d := m.newDefinition(a, v.newest)
-	if !m.isOverridden(name, a.origin) {
-		m.define(name, d)
-		m.noteSpecial(name)
+	outer := m.guard
+	if v.strongest > a.origin || m.hasFlag("e") {
+		test := m.Vary(func() string { return answer(m.rank(name) > a.origin) })
+		if len(test) > 1 || test[0].Text == yes {
+			m.guard = &guard{test: test, want: no, outer: outer}
+		}
 	}
+	m.define(name, d)
+	m.noteSpecial(name)
+	m.guard = outer
 }
 
 // assignFor carries out an assignment that holds for some targets, and for what they need.
@@ -125,8 +129,11 @@ func (m *maker) assignFor(targets string, a assignment) {
 		if a.export != unmarked {
 			v.export = a.export
 		}
-		isSetAlready := a.operator == "?=" && m.originOf(name) != undefined
-		if isSetAlready || m.isOverridden(name, a.origin) {
+		var rank origin
+		m.Assume(nil, func() { rank = m.rank(name) })
+		isSetAlready := a.operator == "?=" && rank != undefined
+		isOverridden := a.origin != fromOverride && rank == fromCommandLine
+		if isSetAlready || isOverridden {
 			continue
 		}
 		if a.operator == "?=" && v.newest == nil {
@@ -143,23 +150,17 @@ func (m *maker) assignFor(targets string, a assignment) {
 	}
 }
 
-// isOverridden reports whether a variable has a value from a stronger origin.
-func (m *maker) isOverridden(name string, from origin) bool {
-	if v := m.globals[name]; v != nil && v.newest != nil && v.newest.origin > from {
-		return true
+// rank returns how strong a variable's value is. Under -e the environment is as strong as the command line.
+func (m *maker) rank(name string) origin {
+	from := m.originOf(name)
+	if from == fromEnvironment && m.hasFlag("e") {
+		return fromCommandLine
 	}
-	if from != fromFile || !m.hasFlag("e") {
-		return false
-	}
-	_, isSet := m.Getenv(name)
-	return isSet && name != "SHELL"
+	return from
 }
 
 func (m *maker) newDefinition(a assignment, older *definition) *definition {
 	d := &definition{text: a.value, origin: a.origin}
-	if isDotenv(m.place.File) && a.value != "" {
-		d.text = effect.Unknown
-	}
 	switch a.operator {
 	case "?=":
 		d.action = setsIfUnset
@@ -196,12 +197,6 @@ func (m *maker) expandDefinition(d *definition) {
 	if len(variants) > 1 {
 		d.variants = variants
 	}
-}
-
-// isDotenv reports whether a file is one such as .env. Its values are secrets, and must reach no reason or log.
-func isDotenv(file string) bool {
-	name := path.Base(file)
-	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env")
 }
 
 // noteSpecial takes up a change to a variable that steers make itself.

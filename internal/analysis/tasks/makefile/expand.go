@@ -19,7 +19,7 @@ func (m *maker) expand(text string) string {
 	}
 	defer m.Leave()
 	var expanded strings.Builder
-	for dollar >= 0 && m.Err == nil {
+	for dollar >= 0 && !m.Exhausted() {
 		end := referenceEnd(text, dollar)
 		value := m.reference(text[dollar+1 : end])
 		isAll := dollar == 0 && end == len(text) && expanded.Len() == 0

@@ -170,9 +170,18 @@ func (m *maker) include(names string, optional bool) {
 		}
 		if !found {
 			m.makefiles = append(m.makefiles, name)
-			m.missedInclude = m.missedInclude || !optional || m.Machine.Exists(m.path(name))
+			m.missedInclude = m.missedInclude || m.maySetVariables(name, optional)
 		}
 	}
+}
+
+// maySetVariables reports whether make may read something in an included file that was not read here, such as .env.
+func (m *maker) maySetVariables(name string, optional bool) bool {
+	info, err := m.Machine.FS.Stat(m.path(name))
+	if err != nil {
+		return !optional
+	}
+	return info.Size() > 0
 }
 
 func (m *maker) path(name string) string {
@@ -185,7 +194,7 @@ func (m *maker) path(name string) string {
 func (m *maker) hasFlag(letter string) bool { return strings.Contains(m.Flags, letter) }
 
 // done reports whether nothing more is to be read or run.
-func (m *maker) done() bool { return m.stopped || m.Err != nil }
+func (m *maker) done() bool { return m.stopped || m.Exhausted() }
 
 // fail notes that make ends with an error here.
 func (m *maker) fail() {

@@ -129,17 +129,18 @@ func (m *maker) runRules(uses []use, own state) age {
 	j := m.job
 	var recipes []use
 	j.uses = nil
-	for _, u := range slices.Backward(uses) {
-		isReplaced := len(recipes) > 0 && recipes[len(recipes)-1].guard == nil
-		if len(u.lines) > 0 && !isReplaced {
-			recipes = append(recipes, u)
-		}
-	}
-	j.uses = append(j.uses, recipes...)
 	for _, u := range uses {
-		if !slices.ContainsFunc(recipes, func(other use) bool { return other.rule == u.rule }) {
-			j.uses = append(j.uses, u)
+		if len(u.lines) > 0 {
+			recipes = slices.Insert(recipes, 0, u)
 		}
+		// The prerequisites of a rule with a recipe come first.
+		m.Assume(nil, func() {
+			if m.Spend(len(j.uses)) && m.hasRecipe(u.rule) {
+				j.uses = slices.Insert(j.uses, 0, u)
+			} else {
+				j.uses = append(j.uses, u)
+			}
+		})
 	}
 	for _, u := range j.uses {
 		m.under(u.guard, func() { own.age = max(own.age, m.updatePrerequisites(u, own.modified)) })
@@ -153,10 +154,14 @@ func (m *maker) runRules(uses []use, own state) age {
 	for _, u := range recipes {
 		j.stem = u.stem
 		m.under(replaced, func() { m.under(u.guard, func() { m.runRecipe(u.rule) }) })
-		test := m.Vary(func() string { return answer(m.holds(u.guard)) })
+		test := m.Vary(func() string { return answer(m.hasRecipe(u.rule)) })
 		replaced = &guard{test: test, want: no, outer: replaced}
 	}
 	return own.age
+}
+
+func (m *maker) hasRecipe(r *rule) bool {
+	return m.holds(r.guard) && slices.ContainsFunc(r.lines, func(l line) bool { return m.holds(l.guard) })
 }
 
 // updatePrerequisites returns the age that a rule's prerequisites give to a file of some time.

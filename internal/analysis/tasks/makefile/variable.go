@@ -57,10 +57,12 @@ type definition struct {
 }
 
 type variable struct {
-	name    string
-	newest  *definition
-	export  export
-	private bool
+	name   string
+	newest *definition
+	// strongest is the strongest origin of any of its definitions.
+	strongest origin
+	export    export
+	private   bool
 }
 
 // local is a variable of $(foreach), $(let) or $(call).
@@ -96,6 +98,7 @@ func (m *maker) define(name string, d *definition) {
 	d.guard = m.guard
 	d.older = v.newest
 	v.newest = d
+	v.strongest = max(v.strongest, d.origin)
 }
 
 // definitions appends the definitions that make up a variable's value now, oldest first.
@@ -382,7 +385,7 @@ func (m *maker) isExported(v *variable) bool {
 	if isHidden || v.newest == nil {
 		return false
 	}
-	if mark == exported || m.exportsAll || v.newest.origin == fromCommandLine {
+	if mark == exported || m.exportsAll || v.strongest == fromCommandLine {
 		return true
 	}
 	_, isSet := m.Getenv(v.name)

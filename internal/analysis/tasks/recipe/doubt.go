@@ -126,7 +126,7 @@ func (r *Run) Vary(text func() string) []Variant {
 			other[i].Answer = !other[i].Answer
 			plans = append(plans, other)
 		}
-		if len(plans) == 0 || len(variants) == maxVariants || r.Err != nil {
+		if len(plans) == 0 || len(variants) == maxVariants || r.Exhausted() {
 			break
 		}
 		plan = plans[0]

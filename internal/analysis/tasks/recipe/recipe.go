@@ -19,7 +19,7 @@ const (
 	// maxWork is about the number of bytes that may be read, expanded and compared.
 	maxWork = 32 << 20
 	// maxDepth bounds includes, prerequisites and expansions inside each other, all counted together.
-	maxDepth    = 200
+	maxDepth    = 1000
 	maxCommands = 5000
 
 	// ItemCost is the work for a word or a node, and FileCost that for a question to the file system.
@@ -58,7 +58,7 @@ type Run struct {
 	Read func(name string) (text string, found bool)
 
 	Commands []Command
-	// Err says which bound has ended the reading early.
+	// Err says which bound has cut the reading short.
 	Err error
 
 	work   int
@@ -70,19 +70,23 @@ type Run struct {
 // Spend counts some work, and reports whether the reading may go on.
 func (r *Run) Spend(work int) bool {
 	r.work += work
-	if r.work > maxWork && r.Err == nil {
+	if r.Exhausted() {
 		r.Err = effect.ErrTooComplex
 	}
-	return r.Err == nil
+	return !r.Exhausted()
 }
 
+// Exhausted reports whether the reading has to end.
+func (r *Run) Exhausted() bool { return r.work > maxWork }
+
 // Enter goes one level down, and reports whether it may. If it may, [Run.Leave] must follow.
+// What lies too deep is left out, and the reading goes on.
 func (r *Run) Enter() bool {
-	// A recursion over a value that is not known has no end here, though it has one in the runner.
-	if r.depth == maxDepth && r.Err == nil && !r.InDoubt() {
-		r.Err = effect.ErrTooDeep
+	if !r.Spend(ItemCost) {
+		return false
 	}
-	if r.depth == maxDepth || !r.Spend(ItemCost) {
+	if r.depth == maxDepth {
+		r.Err = effect.ErrTooDeep
 		return false
 	}
 	r.depth++
@@ -94,8 +98,8 @@ func (r *Run) Leave() { r.depth-- }
 
 // Add records a command. It is conditional if it is reached only in doubt.
 func (r *Run) Add(command Command) {
-	if len(r.Commands) == maxCommands && r.Err == nil {
-		r.Err = effect.ErrTooComplex
+	if len(r.Commands) == maxCommands {
+		r.Spend(maxWork)
 	}
 	if r.Spend(len(command.Script)) {
 		command.Conditional = command.Conditional || r.InDoubt()
