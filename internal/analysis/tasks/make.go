@@ -40,7 +40,7 @@ func (r *reader) make() {
 		}
 		options.Dir = r.Machine.Abs(options.Dir, dir)
 	}
-	for _, letter := range "BeiknqrRst" {
+	for _, letter := range "BeiknpqrRst" {
 		if command.Has("-" + string(letter)) {
 			options.Flags += string(letter)
 		}

@@ -215,6 +215,7 @@ func TestRecipesHaveBounds(t *testing.T) {
 		{"a long chain", "make", numbered(1500, "t%d: t%d\n"), effect.ErrTooDeep},
 		{"doubling", "make", "v0 := x\n" + numbered(60, "v%[2]d := $(v%[1]d)$(v%[1]d)\n"), effect.ErrTooComplex},
 		{"lazy doubling", "make", "a: ; $(v0)\n" + numbered(60, "v%d = $(v%d)$(v%[2]d)\n"), effect.ErrTooComplex},
+		{"a pattern on an unknown name", "make", "a: $(shell ls)\n%: common-% ; log", nil},
 		{"many lines", "make", "a:\n" + numbered(6000, "\tlog %d %d\n"), effect.ErrTooComplex},
 		{"many conditions", "make", numbered(300, "ifdef V%d\nF += -%d\nendif\n") + "a: ; log $(F)", nil},
 		{"nested conditions", "make", "a:\n" + numbered(50000, "ifdef V%d_%d\n"), effect.ErrTooComplex},

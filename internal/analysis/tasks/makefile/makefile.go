@@ -168,6 +168,10 @@ func (m *maker) include(names string, optional bool) {
 		for i := 0; !found && i < len(m.IncludeDirs); i++ {
 			found = m.readFile(path.Join(m.IncludeDirs[i], name))
 		}
+		// With -p make prints the variables of a file that is not read here, such as .env.
+		if !found && m.hasFlag("p") && m.exists(name) {
+			m.addEffect("cat -- " + effect.Quote(name))
+		}
 		if !found {
 			m.makefiles = append(m.makefiles, name)
 			m.missedInclude = m.missedInclude || m.maySetVariables(name, optional)

@@ -75,17 +75,19 @@ func (m *maker) recipeText(lines []line) string {
 		}
 		number = l.number + strings.Count(l.text, "\n")
 		prefixes, command := cutPrefixes(l.text)
-		m.WithOutput(recipe.OutputIn(command, strings.Contains(prefixes, "@")), func() {
-			expanded := m.Mask(func() string {
-				if !m.holds(l.guard) {
-					return ""
-				}
-				return m.expand(l.text)
-			})
-			text.WriteString(expanded)
-		})
+		isQuiet := strings.Contains(prefixes, "@") || m.hasFlag("s") || m.isDeclared(".SILENT")
+		m.WithOutput(recipe.OutputIn(command, isQuiet), func() { text.WriteString(m.lineText(l)) })
 	}
 	return text.String()
+}
+
+func (m *maker) lineText(l line) string {
+	return m.Mask(func() string {
+		if !m.holds(l.guard) {
+			return ""
+		}
+		return m.expand(l.text)
+	})
 }
 
 // splitCommands splits an expanded line at its line ends, which come from a define.

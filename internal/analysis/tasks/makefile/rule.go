@@ -261,7 +261,7 @@ func (m *maker) implicitRules(name string, chain []*rule) (uses []use) {
 		for _, u := range candidates {
 			isMissing := func(needed string) bool {
 				canBeMade := mayChain && !u.doubleColon
-				return !m.isAvailable(needed) && (!canBeMade || !m.canMake(needed, append(chain, u.rule)))
+				return !m.isAvailable(needed) && (!canBeMade || !m.canMake(needed, append(slices.Clip(chain), u.rule)))
 			}
 			if slices.ContainsFunc(u.normal, isMissing) || slices.ContainsFunc(u.orderOnly, isMissing) {
 				continue
@@ -330,5 +330,5 @@ func (m *maker) isAvailable(name string) bool {
 
 func (m *maker) canMake(name string, chain []*rule) bool {
 	const maxChain = 4
-	return len(chain) <= maxChain && m.implicitRules(name, slices.Clip(chain)) != nil
+	return len(chain) <= maxChain && m.implicitRules(name, chain) != nil
 }

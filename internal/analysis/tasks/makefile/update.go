@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/guardrail/guardrail/internal/analysis/effect"
 )
 
 // age says whether a target is remade.
@@ -36,6 +38,8 @@ type job struct {
 	// scopes holds its variables, the strongest first. The last few are inherited from the targets that need it.
 	scopes    []*scopeOfTargets
 	inherited int
+	// chain holds the pattern rules that have led to it.
+	chain []*rule
 	// unsure is set if it may be up to date.
 	unsure bool
 	// forMakefile is set while the makefiles themselves are remade.
@@ -68,6 +72,7 @@ func (m *maker) update(name string, parent *job) state {
 	if parent != nil {
 		m.job.scopes = append(m.job.scopes, parent.scopes...)
 		m.job.inherited = len(parent.scopes)
+		m.job.chain = parent.chain
 		m.job.forMakefile = parent.forMakefile
 	}
 	if !slices.Contains(m.OldFiles, t.name) {
@@ -115,7 +120,15 @@ func (m *maker) usesFor(t *target, exists bool) (uses []use) {
 	if hasRecipe || t.phony {
 		return uses
 	}
-	uses = append(m.implicitRules(t.name, nil), uses...)
+	// Any file may exist if its name is not known, so "%: common-%" would apply without end.
+	if effect.Known(t.name) {
+		m.job.chain = nil
+	}
+	implicit := m.implicitRules(t.name, m.job.chain)
+	for _, u := range implicit {
+		m.job.chain = append(slices.Clip(m.job.chain), u.rule)
+	}
+	uses = append(implicit, uses...)
 	if fallback := m.targets[".DEFAULT"]; uses == nil && fallback != nil && !exists {
 		for _, r := range fallback.rules {
 			uses = append(uses, use{rule: r})

@@ -234,6 +234,16 @@ func defaultProgram(name string) string {
 		return "g++"
 	case "CPP":
 		return "$(CC) -E"
+	case "COMPILE.c":
+		return "$(CC) $(CFLAGS) $(CPPFLAGS) -c"
+	case "COMPILE.cc", "COMPILE.cpp":
+		return "$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c"
+	case "LINK.c":
+		return "$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS)"
+	case "LINK.cc", "LINK.cpp":
+		return "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS)"
+	case "LINK.o":
+		return "$(CC) $(LDFLAGS)"
 	case "FC":
 		return "f77"
 	case "RM":
