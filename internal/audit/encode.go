@@ -34,6 +34,7 @@ func (r *Record) Append(buffer []byte) []byte {
 	w.textMember("project", r.Project)
 	w.textMember("folder", r.Folder)
 	w.textMember("tool", r.Tool)
+	w.textMember("watched", r.Watched)
 	w.jsonMember("input", r.Input)
 	w.textsMember("reads", r.Reads)
 	w.textsMember("writes", r.Writes)

@@ -42,12 +42,15 @@ func keptInput(r *policy.Request) []byte {
 func keptMainInput(r *policy.Request, name string) string {
 	switch {
 	case r.Script != nil:
-		return maskedCommand(keptCommand(r.Script), r.Effects())
+		return Command(r)
 	case name == "command":
 		return startOfCommand(r.Text(name))
 	}
 	return mask(r.Text(name), maxPath)
 }
+
+// Command returns a call's shell line without its secrets, and without what could be a file's content.
+func Command(r *policy.Request) string { return maskedCommand(keptCommand(r.Script), r.Effects()) }
 
 // otherNames returns, in order, the first few names of the inputs besides the main one.
 func otherNames(input map[string]any, main string) []string {

@@ -54,6 +54,8 @@ type Record struct {
 	Project string `json:"project"`
 	Folder  string `json:"folder"`
 	Tool    string `json:"tool"`
+	// Watched is set if the line is about a process under the watch. It is the outermost command that has led to it.
+	Watched string `json:"watched"`
 	// Input is an object with what may be kept of the tool's input.
 	Input jsontext.Value `json:"input"`
 	// Reads and Writes are the paths that the call touches. "dir/**" is all that is below dir.

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardrail/guardrail/internal/agent/hookmain"
+	"github.com/guardrail/guardrail/internal/agent/watch"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/config/settings"
 )
@@ -42,6 +43,9 @@ func Run(m *machine.Machine, args []string, process Process) int {
 	// The hook runs before every tool call, and does not pay for the command tree.
 	if len(args) > 0 && args[0] == "hook" && !asksForHelp(args) {
 		return hookmain.Run(m, args[1:], process)
+	}
+	if len(args) > 0 && args[0] == watch.SupervisorCommand {
+		return watch.Supervise(m, args[1:])
 	}
 	a := &app{process: process, machine: m, out: newPrinter(m, process.Out), err: newPrinter(m, process.Err)}
 	err := a.execute(args)
@@ -78,7 +82,7 @@ func (a *app) commands() *cobra.Command {
 	group("Understand a policy", a.checkCommand(), a.statusCommand())
 	group("Treat it as code",
 		a.lintCommand(), a.testCommand(), a.diffCommand(), a.replayCommand(), a.suggestCommand(), a.initCommand())
-	group("Enforce it", a.installCommand(), a.uninstallCommand(), a.permitCommand(), a.hookCommand())
+	group("Enforce it", a.installCommand(), a.uninstallCommand(), a.runCommand(), a.permitCommand(), a.hookCommand())
 	group("See what happened", a.logCommand(), a.reportCommand())
 	group("Roll it out", a.pluginCommand(), a.managedCommand(), a.doctorCommand())
 	root.AddCommand(a.versionCommand())

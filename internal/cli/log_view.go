@@ -91,6 +91,9 @@ func (v *logRun) notesOn(r *audit.Record) string {
 	if r.Observed && r.Verdict != audit.Pass {
 		notes = append(notes, "only observed")
 	}
+	if r.Watched != "" {
+		notes = append(notes, "while watching "+redact.Cut(r.Watched, maxLogSubject))
+	}
 	if r.IsGrant() {
 		notes = append(notes, "the user granted permit "+r.Permit)
 	} else if r.Permit != "" {

@@ -1,0 +1,168 @@
+package operation
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/gitstate"
+	"github.com/guardrail/guardrail/internal/base/git"
+	"github.com/guardrail/guardrail/internal/base/machine"
+	"github.com/guardrail/guardrail/internal/policy"
+)
+
+// The subcommands of git that compare files with the index, and those that also bring them up to date.
+// None of them prints what is in a file, unless it is given one of the options that follow.
+var (
+	gitCompares = []string{
+		"status", "add", "commit", "describe", "ls-files", "update-index", "diff-files", "diff-index", "submodule",
+	}
+	gitChecksOut = []string{
+		"checkout", "switch", "restore", "reset", "merge", "pull", "rebase", "cherry-pick", "revert", "stash", "bisect",
+		"clone", "worktree", "read-tree", "checkout-index", "sparse-checkout",
+	}
+	gitShows      = []string{"-p", "--patch", "-v", "--verbose", "-F", "--file", "--pathspec-from-file"}
+	gitSummarises = []string{"--quiet", "--name-only", "--name-status", "--stat", "--numstat", "--shortstat"}
+)
+
+func (j *Judge) isGit(p *Process) bool {
+	name := path.Base(p.File)
+	return (name == "git" || strings.HasPrefix(name, "git-")) && j.isInstalled(p.File)
+}
+
+// isInGitFolder reports whether a path is in a repository's own folder, which a bare one need not call .git.
+func isInGitFolder(m *machine.Machine, name string) bool {
+	if strings.Contains(name, "/.git/") {
+		return true
+	}
+	repository := git.Discover(m, path.Dir(name))
+	return repository != nil && machine.Within(repository.Dir, name)
+}
+
+// isGitsWork reports whether git is comparing a tracked file, or checking one out.
+func (j *Judge) isGitsWork(r *policy.Request, p *Process, a Access, changes bool) bool {
+	run := p.run()
+	if !j.isGit(p) || run == nil || len(run.Path) == 0 || a.IsFolder {
+		return false
+	}
+	checksOut := slices.Contains(gitChecksOut, run.Path[0])
+	compares := slices.Contains(gitCompares, run.Path[0]) || (run.Path[0] == "diff" && run.Has(gitSummarises...))
+	if !checksOut && (changes || !compares) {
+		return false
+	}
+	m := r.Policy.Machine
+	repository := git.Find(m, path.Dir(a.Real))
+	if repository == nil {
+		return false
+	}
+	if !changes {
+		return !run.Has(gitShows...) && j.tracked.holds(m, repository, a.Real)
+	}
+	// The index gets a new file only after git has written it, and git empties a folder before it removes it.
+	return !a.Exists || m.IsDir(a.Real) || j.tracked.holds(m, repository, a.Real)
+}
+
+// trackedFiles is the index that was read last.
+type trackedFiles struct {
+	index string
+	info  fs.FileInfo
+	names []string // sorted
+	err   error
+}
+
+// from returns the tracked paths that are not before one in order. An index that cannot be read gives false.
+func (t *trackedFiles) from(m *machine.Machine, repository *git.Repository, name string) ([]string, bool) {
+	index := repository.Dir + "/index"
+	info, err := m.FS.Stat(index)
+	isSame := err == nil && t.info != nil && index == t.index
+	if !isSame || info.Size() != t.info.Size() || !info.ModTime().Equal(t.info.ModTime()) {
+		*t = trackedFiles{index: index, info: info}
+		t.names, t.err = repository.Tracked()
+		slices.Sort(t.names)
+	}
+	start, _ := slices.BinarySearch(t.names, name)
+	return t.names[start:], t.err == nil
+}
+
+func (t *trackedFiles) holds(m *machine.Machine, repository *git.Repository, name string) bool {
+	rest, _ := machine.Below(repository.Top, name)
+	names, _ := t.from(m, repository, rest)
+	return len(names) > 0 && names[0] == rest
+}
+
+// mayHoldAny reports whether a path, or anything below it, may be tracked.
+func (t *trackedFiles) mayHoldAny(m *machine.Machine, repository *git.Repository, name string) bool {
+	rest, _ := machine.Below(repository.Top, name)
+	below, isKnown := t.from(m, repository, rest+"/")
+	hasAnyBelow := len(below) > 0 && strings.HasPrefix(below[0], rest+"/")
+	return !isKnown || hasAnyBelow || t.holds(m, repository, name)
+}
+
+// isIgnored reports whether git ignores a path, and tracks nothing in it.
+func (j *Judge) isIgnored(m *machine.Machine, name string) bool {
+	repository := git.Find(m, path.Dir(name))
+	if repository == nil || j.tracked.mayHoldAny(m, repository, name) {
+		return false
+	}
+	dir := repository.Top
+	config := repository.Config()
+	var ignores git.Ignores
+	ignores = ignores.With(m.FS, dir, repository.ExcludesFile(&config))
+	ignores = ignores.With(m.FS, dir, repository.Common()+"/info/exclude")
+	rest, _ := machine.Below(dir, name)
+	for segment := range strings.SplitSeq(rest, "/") {
+		ignores = ignores.With(m.FS, dir, path.Join(dir, ".gitignore"))
+		dir = path.Join(dir, segment)
+		if ignores.Match(dir, m.IsDir(dir)) {
+			return true
+		}
+	}
+	return false
+}
+
+// usesOwnRepository reports whether a command is git in a repository that a watched process has made, as a
+// test does. A push must also go to such a repository.
+func (j *Judge) usesOwnRepository(r *policy.Request, run int) bool {
+	effects := &r.Effects().Effects
+	command := &effects.Runs[run]
+	if command.Name != "git" || command.Elsewhere {
+		return false
+	}
+	m := r.Policy.Machine
+	views := gitstate.Views(m, effects, run)
+	isOthers := func(view *gitstate.View) bool {
+		if !j.isOwnRepository(view.OnDisk()) {
+			return true
+		}
+		return command.Is("git push") && !j.pushesToOwn(m, command, view)
+	}
+	return len(views) > 0 && !slices.ContainsFunc(views, isOthers)
+}
+
+func (j *Judge) isOwnRepository(repository *git.Repository) bool {
+	return repository != nil && j.made.covers(repository.Common()+"/objects") && j.isScratch(repository.Top)
+}
+
+// pushesToOwn reports whether each place that a push could go to is a repository that a watched process has made.
+func (j *Judge) pushesToOwn(m *machine.Machine, push *effect.Run, view *gitstate.View) bool {
+	config := view.Config()
+	if !view.KnowsConfig() || len(config.Subsections("url")) > 0 || push.Has("--repo", "--receive-pack", "--exec") {
+		return false
+	}
+	remotes := config.Subsections("remote")
+	var places []string
+	if len(push.Operands) > 0 && !slices.Contains(remotes, push.Operands[0].Text) {
+		places = append(places, push.Operands[0].Text)
+	}
+	for _, remote := range remotes {
+		places = slices.Concat(places, config.All("remote."+remote+".url"), config.All("remote."+remote+".pushurl"))
+	}
+	isOthers := func(place string) bool {
+		place = strings.TrimPrefix(place, "file://")
+		dir := m.Resolve(m.Join(view.OnDisk().Top, place))
+		return strings.Contains(place, ":") || !m.IsDir(dir) || !j.isOwnRepository(git.Discover(m, dir))
+	}
+	return len(places) > 0 && !slices.ContainsFunc(places, isOthers)
+}

@@ -1,0 +1,38 @@
+package operation
+
+import (
+	"path"
+	"strings"
+
+	"github.com/guardrail/guardrail/internal/analysis/redact"
+	"github.com/guardrail/guardrail/internal/catalog/tool"
+	"github.com/guardrail/guardrail/internal/config/rule"
+	"github.com/guardrail/guardrail/internal/policy"
+)
+
+// IsUsers reports whether an objection is by a rule in a file that the user may change.
+func IsUsers(reason policy.Reason) bool {
+	r := reason.Rule
+	return r != nil && r.Scope != rule.Managed && r.Scope != rule.Plugin && path.IsAbs(r.File)
+}
+
+// WaiverFor returns the rule that a waiver would have under "for" to lift an objection to a process, or "".
+// The waiver belongs in the file of the objection's rule.
+func WaiverFor(p *Process, reason policy.Reason) string {
+	const maxLength = 200
+	origin := p.Origin()
+	if origin == nil || !IsUsers(reason) || reason.Kind != policy.ByRule {
+		return ""
+	}
+	// To waive a command rule for the very command that it names is to remove the rule.
+	if origin == p && reason.Rule.Tool == tool.Bash && reason.Entry == nil {
+		return ""
+	}
+	// A star would be a wildcard, and a secret is shown masked and would then match nothing.
+	command := origin.Command()
+	hasSecret := redact.NewCommandLine(command).String() != command
+	if strings.ContainsAny(command, "*\n") || hasSecret || len(command) > maxLength {
+		return ""
+	}
+	return rule.Format(tool.Bash, command)
+}
