@@ -34,8 +34,7 @@ var (
 type Refs struct {
 	repository *Repository
 	common     string
-	packed     []string // sorted
-	packedRead bool
+	packed     map[string]ID
 	// Err is the first error. After one, a ref that was not found may still exist.
 	Err error
 }
@@ -71,11 +70,33 @@ func (r *Repository) Head() (string, error) {
 	return "", errBadHead
 }
 
+// Pointer returns the first object that a file such as HEAD, ORIG_HEAD or MERGE_HEAD names, or the empty ID.
+func (r *Repository) Pointer(name string) ID {
+	for word := range strings.FieldsSeq(r.text(r.Dir + "/" + name)) {
+		return ParseID(word)
+	}
+	return ""
+}
+
+// Log returns the values that HEAD or a ref with a full name has had, the latest first.
+func (r *Repository) Log(name string) (values []ID) {
+	folder := r.Common()
+	if name == "HEAD" {
+		folder = r.Dir
+	}
+	for line := range strings.Lines(r.text(folder + "/logs/" + name)) {
+		_, rest, _ := strings.Cut(line, " ")
+		value, _, _ := strings.Cut(rest, " ")
+		values = append(values, ParseID(value))
+	}
+	slices.Reverse(values)
+	return values
+}
+
 // Previous returns what was checked out before, by the reflog: a branch, a hash or "".
 func (r *Repository) Previous() string {
 	const marker = "\tcheckout: moving from "
-	data, _ := r.machine.FS.ReadFile(r.Dir+"/logs/HEAD", maxListSize) // Without a log there is none.
-	log := string(data)
+	log := r.text(r.Dir + "/logs/HEAD")
 	start := strings.LastIndex(log, marker)
 	if start < 0 {
 		return ""
@@ -104,6 +125,20 @@ func (r *Repository) IsBusy() bool {
 
 // Resolve follows symbolic refs from a full name. It returns the last name, and whether that ref exists.
 func (r *Refs) Resolve(name string) (string, bool) {
+	name, _, exists := r.follow(name)
+	return name, exists
+}
+
+// Value returns the object of the ref with a full name. A symbolic ref has none of its own.
+func (r *Refs) Value(name string) ID {
+	last, id, _ := r.follow(name)
+	if last != name {
+		return ""
+	}
+	return id
+}
+
+func (r *Refs) follow(name string) (last string, id ID, exists bool) {
 	for range maxSymbolicTo {
 		if !IsValidRef(name) {
 			break
@@ -111,16 +146,16 @@ func (r *Refs) Resolve(name string) (string, bool) {
 		data, err := r.repository.machine.FS.ReadFile(r.common+"/"+name, machine.MaxPath)
 		if err != nil {
 			r.note(err)
-			_, found := slices.BinarySearch(r.packedNames(), name)
-			return name, found
+			id, exists = r.packedRefs()[name]
+			return name, id, exists
 		}
 		target, isSymbolic := strings.CutPrefix(string(data), "ref:")
 		if !isSymbolic {
-			return name, true
+			return name, ParseID(strings.TrimSpace(target)), true
 		}
 		name = strings.TrimSpace(target)
 	}
-	return name, false
+	return name, "", false
 }
 
 // List returns the full names that start with a prefix, sorted.
@@ -131,7 +166,7 @@ func (r *Refs) List(prefix string) []string {
 		folder = "refs/"
 	}
 	r.addLoose(folder, found)
-	for _, name := range r.packedNames() {
+	for name := range r.packedRefs() {
 		found[name] = true
 	}
 	maps.DeleteFunc(found, func(name string, _ bool) bool {
@@ -156,19 +191,18 @@ func (r *Refs) addLoose(folder string, found map[string]bool) {
 	}
 }
 
-func (r *Refs) packedNames() []string {
-	if r.packedRead {
+func (r *Refs) packedRefs() map[string]ID {
+	if r.packed != nil {
 		return r.packed
 	}
-	r.packedRead = true
+	r.packed = map[string]ID{}
 	data, err := r.repository.machine.FS.ReadFile(r.common+"/packed-refs", maxListSize)
 	r.note(err)
 	for line := range strings.Lines(string(data)) {
-		if _, name, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(name, "refs/") {
-			r.packed = append(r.packed, name)
+		if hash, name, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(name, "refs/") {
+			r.packed[name] = ParseID(hash)
 		}
 	}
-	slices.Sort(r.packed)
 	return r.packed
 }
 

@@ -42,7 +42,7 @@ func Discover(m *machine.Machine, dir string) *Repository {
 	dir = m.Resolve(dir)
 	checkout := Find(m, dir)
 	for ; checkout == nil || dir != checkout.Top; dir = path.Dir(dir) {
-		if m.Exists(dir+"/HEAD") && m.IsDir(dir+"/objects") && m.IsDir(dir+"/refs") {
+		if IsGitFolder(m, dir) {
 			return Open(m, dir, dir)
 		}
 		if dir == "/" {
@@ -87,4 +87,36 @@ func (r *Repository) followGitFile() {
 func (r *Repository) line(file string) string {
 	data, _ := r.machine.FS.ReadFile(file, machine.MaxPath) // An unreadable file counts as empty.
 	return strings.TrimSpace(string(data))
+}
+
+// text returns a file that lists something. One that cannot be read lists nothing.
+func (r *Repository) text(file string) string {
+	data, _ := r.machine.FS.ReadFile(file, maxListSize)
+	return string(data)
+}
+
+// Checkouts returns the main checkout, which may be a bare repository, and then the linked worktrees.
+func (r *Repository) Checkouts() []*Repository {
+	m := r.machine
+	common := r.Common()
+	top := common
+	if path.Base(common) == ".git" {
+		top = path.Dir(common)
+	}
+	if common == r.Dir {
+		top = r.Top
+	}
+	all := []*Repository{{Top: top, Main: top, Dir: common, machine: m}}
+	for _, entry := range m.List(common + "/worktrees") {
+		dir := common + "/worktrees/" + entry.Name()
+		if marker := r.line(dir + "/gitdir"); marker != "" {
+			all = append(all, &Repository{Top: path.Dir(m.Abs(dir, marker)), Main: top, Dir: dir, machine: m})
+		}
+	}
+	return all
+}
+
+// IsGitFolder reports whether a folder is a repository's own: a .git folder, or a bare repository.
+func IsGitFolder(m *machine.Machine, dir string) bool {
+	return m.Exists(dir+"/HEAD") && m.IsDir(dir+"/objects") && m.IsDir(dir+"/refs")
 }
