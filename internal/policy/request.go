@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/exposure"
+	"github.com/guardrail/guardrail/internal/analysis/loss"
 	"github.com/guardrail/guardrail/internal/analysis/shell"
 	"github.com/guardrail/guardrail/internal/base/weburl"
 	"github.com/guardrail/guardrail/internal/catalog/tool"
@@ -29,10 +30,18 @@ type Request struct {
 	resolved [6]resolvedPath // the paths last asked about, the latest first
 	effects  *effect.Analysis
 	followed *effect.Analysis
+	losses   losses
 	subagent *extension.Agent
 
 	exposures exposure.Report
 	traced    *effect.Analysis // that the exposures are about
+}
+
+// losses is what some effects would destroy, under a policy's machine.
+type losses struct {
+	effects *effect.Analysis
+	policy  *Policy
+	line    *loss.Line
 }
 
 type resolvedPath struct {
@@ -113,6 +122,15 @@ func (r *Request) FollowsUnreadable() bool {
 		}
 	}
 	return false
+}
+
+// Losses returns what the call's command line would destroy. The call must be one that [Call.HasEffects].
+func (r *Request) Losses() *loss.Line {
+	effects := r.Effects()
+	if r.losses.effects != effects || r.losses.policy != r.Policy {
+		r.losses = losses{effects: effects, policy: r.Policy, line: loss.Of(r.Policy.Machine, r.Policy.Start, effects)}
+	}
+	return r.losses.line
 }
 
 func (r *Request) analyze(follow bool, observer effect.Observer) *effect.Analysis {

@@ -148,6 +148,10 @@ type File struct {
 	Loaded bool
 	// Redirected marks what the shell itself opens.
 	Redirected bool
+	// Adds marks a write that keeps what the file holds, as >> does.
+	Adds bool
+	// Source is the file or the folder that is copied or moved to Path. It may hold [Unknown] pieces.
+	Source string
 	// Below selects what is reached below Path, when the access is recursive.
 	Below *filewalk.Selection
 	// From is the folder whose files, as Below selects them, are copied into Path.

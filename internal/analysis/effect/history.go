@@ -3,7 +3,7 @@ package effect
 import "slices"
 
 // Step is the last thing that has happened on the way to a command. Only the commands that may
-// switch a branch or a context are steps. Nil is the start of the line.
+// switch a branch or a context, or move content, are steps. Nil is the start of the line.
 type Step struct {
 	Kind StepKind
 	// Run is an index of [Effects.Runs]. A meeting has none.

@@ -22,6 +22,26 @@ func Views(m *machine.Machine, effects *effect.Effects, run int) []*View {
 	return views
 }
 
+// Locate returns the repository that a git command finds on the disk, or nil if it finds none.
+// It also reports whether that is known.
+func Locate(m *machine.Machine, effects *effect.Effects, run int) (*git.Repository, bool) {
+	l := &line{machine: m, effects: effects}
+	found := l.place(run).repository
+	if found == nil {
+		return nil, false
+	}
+	top := l.getenv(run, "GIT_WORK_TREE")
+	for _, option := range globalOptions(&effects.Runs[run]) {
+		if option.Is("--work-tree") {
+			top = option.Text
+		}
+	}
+	if found.disk == nil || top == "" {
+		return found.disk, true
+	}
+	return git.Open(m, found.disk.Dir, m.Abs(effects.Runs[run].WorkDir, top)), !effect.HasMarks(top)
+}
+
 // line holds what the views of one question share, so that each file is read once.
 type line struct {
 	machine *machine.Machine

@@ -103,12 +103,7 @@ func (v *View) Has(name string) bool {
 
 // Expand returns the full names of the refs that a short name means, in git's order of preference.
 func (v *View) Expand(short string) []string {
-	names := []string{"refs/" + short, git.Tags + short, git.Heads + short, git.Remotes + short}
-	names = append(names, git.Remotes+short+"/HEAD")
-	if strings.HasPrefix(short, "refs/") {
-		names = []string{short}
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return !v.Has(name) })
+	return slices.DeleteFunc(git.FullNames(short), func(name string) bool { return !v.Has(name) })
 }
 
 // Refs returns the full names that start with a prefix, and reports whether those are all.

@@ -115,9 +115,11 @@ func (s *scanner) fileCall(method string, words []string) {
 		if !isURL {
 			s.use(Read, words[0])
 		}
-	case "write", "binwrite", "writefile", "writetextfile", "appendfile", "write_text", "write_bytes",
-		"createwritestream", "file_put_contents", "to_csv", "touch", "chmod", "truncate", "mkdir", "makedirs":
+	case "write", "binwrite", "writefile", "writetextfile", "write_text", "write_bytes",
+		"createwritestream", "file_put_contents", "to_csv", "truncate":
 		s.use(Write, words[0])
+	case "appendfile", "touch", "chmod", "mkdir", "makedirs":
+		s.write(words[0], Use{Adds: true})
 	case "unlink", "rmdir", "rm_f", "remove", "delete":
 		s.use(Remove, words[0])
 	case "rmtree", "rm", "rm_r", "rm_rf", "remove_tree", "remove_dir", "rimraf":
@@ -125,14 +127,24 @@ func (s *scanner) fileCall(method string, words []string) {
 	case "copy", "copy2", "copyfile", "copytree", "cp":
 		if len(words) > 1 {
 			s.use(Read, words[0])
-			s.use(Write, words[1])
+			s.write(words[1], Use{Source: words[0]})
 		}
 	case "rename", "move", "mv", "replace":
 		if len(words) > 1 {
 			s.use(Read, words[0])
-			s.use(Write, words[1])
+			s.write(words[1], Use{Source: words[0]})
 			s.use(Remove, words[0])
 		}
+	}
+}
+
+// write notes a write, with the details of another use.
+func (s *scanner) write(name string, details Use) {
+	count := len(s.uses)
+	s.use(Write, name)
+	if len(s.uses) > count {
+		s.uses[count].Adds = details.Adds
+		s.uses[count].Source = details.Source
 	}
 }
 
@@ -151,7 +163,8 @@ func (s *scanner) open(words []string) {
 		mode = ""
 	}
 	if strings.ContainsAny(mode, "wax+") {
-		s.use(Write, name)
+		replaces := strings.Count(mode, "w") == 1 // Perl's >> has become ww.
+		s.write(name, Use{Adds: !replaces})
 	}
 	if !strings.ContainsAny(mode, "wax") {
 		s.use(Read, name)

@@ -23,6 +23,10 @@ const (
 type Use struct {
 	Kind  Kind
 	Words []string
+	// Adds marks a write that keeps what the file holds.
+	Adds bool
+	// Source is what a write copies or moves.
+	Source string
 }
 
 // Size is roughly the bytes that a use takes up.

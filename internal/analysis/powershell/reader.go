@@ -35,6 +35,8 @@ type Command struct {
 	Input []string
 	// Writes are the files that its output is redirected to.
 	Writes []string
+	// Appends is set when a redirection is >>.
+	Appends bool
 	// Stage is its place in the pipeline.
 	Stage int
 }
@@ -213,7 +215,9 @@ func (r *reader) element(stage int, input []string) []string {
 }
 
 func (r *reader) argument(command *Command) {
+	start := r.at
 	if r.redirection() {
+		command.Appends = command.Appends || strings.HasSuffix(r.source[start:r.at], ">>")
 		if r.accept("&") {
 			r.at++ // the number of another stream
 			return

@@ -137,7 +137,8 @@ func (a *analyzer) run(words, assignments []string, s state) []state {
 	}
 	a.program(c)
 	s.history = c.history
-	if c.Switches() && !a.elsewhere {
+	isStep := c.Switches() || c.MovesContent()
+	if isStep && !a.elsewhere {
 		a.addStep(c.run, &s)
 	}
 	if a.inFile() {

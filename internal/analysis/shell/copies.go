@@ -69,6 +69,9 @@ func (a *analyzer) copy(c *command, role program.Role, from, target string, walk
 		written.From = source
 		written.Below = walk.reading(from).Below
 	}
+	if role != program.Link {
+		written.Source = source
+	}
 	a.touch("/", target, written)
 	if role == program.Move {
 		// What is moved is not read, but it may get a name that no rule covers.

@@ -94,7 +94,7 @@ func (p *pwsh) Run(c *powershell.Command) []string {
 	p.out = &output{}
 	for _, name := range c.Writes {
 		name = p.path(strings.ReplaceAll(name, `\`, "/"))
-		p.touch(p.dir, name, effect.File{Access: effect.Writes, Redirected: true})
+		p.touch(p.dir, name, effect.File{Access: effect.Writes, Redirected: true, Adds: c.Appends})
 	}
 	p.element(c)
 	text := p.out.String()

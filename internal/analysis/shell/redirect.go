@@ -120,7 +120,8 @@ func (a *analyzer) open(r *syntax.Redirect, access effect.Access, s *state) (nam
 		if effect.HasMarks(field) || a.elsewhere {
 			a.Guessed = true
 		}
-		a.touch(s.dir, field, effect.File{Access: access, Redirected: true})
+		adds := r.Op == syntax.AppOut || r.Op == syntax.AppAll
+		a.touch(s.dir, field, effect.File{Access: access, Redirected: true, Adds: adds})
 	}
 	return name
 }

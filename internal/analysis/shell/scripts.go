@@ -260,10 +260,17 @@ func (a *analyzer) inlineCode(language program.Language, text string, c *command
 	a.context = outer
 }
 
+func (a *analyzer) inlinePath(name string, c *command) string {
+	if rest, ok := strings.CutPrefix(name, "~"); ok {
+		return a.value(&c.state, "HOME") + rest
+	}
+	return name
+}
+
 func (a *analyzer) inlineUse(use inlinecode.Use, c *command) {
 	name := use.Words[0]
-	if rest, ok := strings.CutPrefix(name, "~"); ok && use.Kind != inlinecode.Shell {
-		name = a.value(&c.state, "HOME") + rest
+	if use.Kind != inlinecode.Shell {
+		name = a.inlinePath(name, c)
 	}
 	switch use.Kind {
 	case inlinecode.Shell:
@@ -273,7 +280,11 @@ func (a *analyzer) inlineUse(use inlinecode.Use, c *command) {
 	case inlinecode.Read:
 		a.touch(c.dir, name, effect.File{Access: effect.Reads})
 	case inlinecode.Write:
-		a.touch(c.dir, name, effect.File{Access: effect.Writes})
+		written := effect.File{Access: effect.Writes, Adds: use.Adds}
+		if use.Source != "" {
+			written.Source = a.clean(c.dir, a.inlinePath(use.Source, c))
+		}
+		a.touch(c.dir, name, written)
 	case inlinecode.Remove:
 		a.touch(c.dir, name, effect.File{Access: effect.Removes})
 	case inlinecode.RemoveTree:

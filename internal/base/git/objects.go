@@ -44,6 +44,12 @@ func ParseID(text string) ID {
 // String returns the name as git writes it.
 func (id ID) String() string { return hex.EncodeToString([]byte(id)) }
 
+// IsEmptyBlob reports whether the ID names a file without content.
+func (id ID) IsEmptyBlob() bool {
+	empty, _ := BlobID(strings.NewReader(""), 0, id) // Nothing is read, so nothing can fail.
+	return id == empty
+}
+
 // BlobID returns the name that some content has as a blob, under the same hash function as another name.
 func BlobID(content io.Reader, size int64, like ID) (ID, error) {
 	var sum hash.Hash

@@ -213,6 +213,14 @@ func (r *Refs) note(err error) {
 	}
 }
 
+// FullNames returns the refs that a short name may mean, in git's order of preference.
+func FullNames(short string) []string {
+	if strings.HasPrefix(short, "refs/") {
+		return []string{short}
+	}
+	return []string{"refs/" + short, Tags + short, Heads + short, Remotes + short, Remotes + short + "/HEAD"}
+}
+
 // IsHash reports whether a word is the full name of an object.
 func IsHash(word string) bool {
 	const sha1, sha256 = 40, 64

@@ -127,7 +127,8 @@ func (c *check) applyEntry(m match, r *rule.Rule, run int) (entries.Truth, *poli
 	if truth == entries.No {
 		return entries.No, nil
 	}
-	subject := entries.Subject{Request: c.Request, Run: run, Changes: m.file != nil && m.file.Access != effect.Reads}
+	changes := m.file != nil && m.file.Access != effect.Reads
+	subject := entries.Subject{Request: c.Request, Run: run, Changes: changes, File: m.file}
 	holds, facts := subject.Holds(c.entry)
 	return min(truth, holds), &policy.EntryMatch{Entry: c.entry, Facts: facts}
 }

@@ -40,6 +40,8 @@ type Subject struct {
 	Run int
 	// Changes is set when the effect that is judged changes a file, whatever else its command does.
 	Changes bool
+	// File is the effect that is judged, if it is one on a file.
+	File *effect.File
 }
 
 // NoRun is the [Subject.Run] of an effect that no command has.

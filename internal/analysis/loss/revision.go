@@ -1,0 +1,146 @@
+package loss
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/gitstate"
+	"github.com/guardrail/guardrail/internal/base/git"
+)
+
+// revision returns the commit that a word of gitrevisions(7) names, or the empty ID.
+func (g *gitCommand) revision(word string) git.ID {
+	end := strings.IndexAny(word, "~^")
+	if end < 0 {
+		end = len(word)
+	}
+	commit := g.refs.commit(g.named(word[:end]))
+	for rest := word[end:]; rest != "" && commit != nil; {
+		commit, rest = g.ancestor(commit, rest)
+	}
+	if commit == nil {
+		return ""
+	}
+	return commit.ID
+}
+
+// target is revision for a command that goes on whatever the word names. A commit that cannot be
+// known holds no other, and puts the command in doubt. It is empty only where git would refuse.
+func (g *gitCommand) target(word string) git.ID {
+	if id := g.revision(word); id != "" {
+		return id
+	}
+	isComputed := !effect.Known(word) || strings.ContainsAny(word, "{:") || strings.HasSuffix(word, "_HEAD")
+	if !isComputed && !g.refs.fetched {
+		return ""
+	}
+	g.doubt = true
+	return g.refs.makeCommit(nil)
+}
+
+// ancestor follows the first ~n or ^n of some text.
+func (g *gitCommand) ancestor(commit *git.Commit, text string) (*git.Commit, string) {
+	for _, peel := range []string{"^{}", "^{commit}"} {
+		if rest, found := strings.CutPrefix(text, peel); found {
+			return commit, rest
+		}
+	}
+	rest := strings.TrimLeft(text[1:], "0123456789")
+	count := 1
+	if digits := text[1 : len(text)-len(rest)]; digits != "" {
+		count, _ = strconv.Atoi(digits) // Too many digits give the largest number.
+	}
+	switch {
+	case text[0] == '~':
+		for ; count > 0 && commit != nil && g.disk.spend(1); count-- {
+			commit = g.refs.commit(itemAt(commit.Parents, 0))
+		}
+		return commit, rest
+	case text[0] != '^':
+		return nil, ""
+	case count == 0:
+		return commit, rest
+	}
+	return g.refs.commit(itemAt(commit.Parents, count-1)), rest
+}
+
+// itemAt returns the zero value where a list has no such place.
+func itemAt[T any](list []T, i int) (item T) {
+	if i >= 0 && i < len(list) {
+		return list[i]
+	}
+	return item
+}
+
+// named returns the object that a revision without ~ and ^ names.
+func (g *gitCommand) named(word string) git.ID {
+	if name, selector, hasSelector := strings.Cut(strings.TrimSuffix(word, "}"), "@{"); hasSelector {
+		return g.selectedBy(name, selector)
+	}
+	switch {
+	case word == "HEAD" || word == "@":
+		return g.headCommit()
+	case word == "stash":
+		return g.selectedBy(word, "0")
+	case word == "FETCH_HEAD" && g.refs.fetched:
+		return g.refs.values[g.upstreamOf(g.head().branch)]
+	case strings.HasSuffix(word, "_HEAD") && git.IsValidRef(word):
+		return g.checkout.Pointer(word)
+	}
+	if name := g.fullName(word); name != "" {
+		return g.refs.values[name]
+	}
+	return g.checkout.store.objects.Expand(word, g.refs.anyID())
+}
+
+// fullName returns the ref that a short name means, or "".
+func (g *gitCommand) fullName(short string) string {
+	for _, name := range git.FullNames(short) {
+		if g.refs.values[name] != "" {
+			return name
+		}
+		if !strings.HasSuffix(name, "/HEAD") {
+			continue
+		}
+		if target, _ := g.checkout.Refs().Resolve(name); g.refs.values[target] != "" {
+			return target
+		}
+	}
+	return ""
+}
+
+// selectedBy reads name@{selector}.
+func (g *gitCommand) selectedBy(name, selector string) git.ID {
+	branch := name
+	if name == "" || name == "HEAD" {
+		branch = g.head().branch
+	}
+	if selector == "u" || selector == "upstream" || selector == "push" {
+		return g.refs.values[g.upstreamOf(branch)]
+	}
+	count, err := strconv.Atoi(selector)
+	switch {
+	case err != nil:
+		return ""
+	case name == "stash":
+		if found := itemAt(g.refs.stashes, count); found != nil {
+			return found.id
+		}
+		return ""
+	case name == "HEAD":
+		return itemAt(g.checkout.Log(name), count)
+	}
+	return itemAt(g.checkout.Log(g.fullName(branch)), count)
+}
+
+// upstreamOf returns the full name of the ref that tracks a branch's upstream, or "".
+func (g *gitCommand) upstreamOf(branch string) string {
+	config := g.checkout.config()
+	upstream := config.Get("branch." + branch + ".merge")
+	remote := gitstate.RemoteFor(config, branch)
+	if upstream == "" || remote == "." {
+		return upstream
+	}
+	return git.Remotes + remote + "/" + strings.TrimPrefix(upstream, git.Heads)
+}
