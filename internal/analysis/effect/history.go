@@ -11,6 +11,15 @@ type Step struct {
 	Before *Step
 	// Other is the second path of a meeting.
 	Other *Step
+	// Test is the one that has failed, at a step of the kind [Lacking].
+	Test *FileTest
+}
+
+// FileTest asks whether a file is there.
+type FileTest struct {
+	// Operator is -e, -f, -d or -s.
+	Operator string
+	Path     string
 }
 
 // StepKind is what is known of a step.
@@ -26,6 +35,8 @@ const (
 	Succeeded
 	// Meeting is where two paths through the line come together.
 	Meeting
+	// Lacking is where a test has not found a file.
+	Lacking
 )
 
 // Meet returns the step at which two paths come together.
@@ -39,8 +50,11 @@ func Meet(first, second *Step) *Step {
 	return &Step{Kind: Meeting, Before: first, Other: second}
 }
 
-// includes reports whether a step is an attempt, and the other is its success.
+// includes reports whether a step is an attempt and the other is its success, or the other only adds a test to it.
 func (s *Step) includes(other *Step) bool {
+	if other != nil && other.Kind == Lacking && other.Before == s {
+		return true
+	}
 	if s == nil || other == nil {
 		return false
 	}
@@ -54,10 +68,18 @@ type Transition[S comparable] func(before S, run int) (after []S, sure bool)
 // Replay returns each state that the earlier commands of the line may have left for one of its
 // runs. It reports false when they are too many to follow.
 func Replay[S comparable](effects *Effects, run int, start S, transition Transition[S]) ([]S, bool) {
+	return ReplayWithout(effects, run, start, transition, func(*FileTest) bool { return false })
+}
+
+// ReplayWithout is [Replay] without the paths on which a test has failed that surely passes.
+// If those are all, there are no states.
+func ReplayWithout[S comparable](
+	effects *Effects, run int, start S, transition Transition[S], passes func(*FileTest) bool,
+) ([]S, bool) {
 	if IsTooLarge(effects.Err) {
 		return nil, false // The commands were only skimmed, in no reliable order.
 	}
-	r := replayer[S]{start: start, transition: transition, remaining: effects.workPerRun()}
+	r := replayer[S]{start: start, transition: transition, passes: passes, remaining: effects.workPerRun()}
 	states := r.statesAfter(effects.Runs[run].History)
 	return states, r.remaining >= 0
 }
@@ -72,6 +94,7 @@ func (e *Effects) workPerRun() int {
 type replayer[S comparable] struct {
 	start      S
 	transition Transition[S]
+	passes     func(*FileTest) bool
 	remaining  int
 	done       map[*Step][]S
 }
@@ -89,10 +112,13 @@ func (r *replayer[S]) statesAfter(step *Step) []S {
 	}
 	var states []S
 	before := r.statesAfter(step.Before)
-	if step.Kind == Meeting {
+	switch {
+	case step.Kind == Meeting:
 		states = r.add(slices.Clone(before), r.statesAfter(step.Other)...)
-	} else {
+	case step.Kind != Lacking:
 		states = r.apply(step, before)
+	case !r.passes(step.Test):
+		states = before
 	}
 	if r.done == nil {
 		r.done = map[*Step][]S{}

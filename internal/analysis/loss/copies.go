@@ -67,6 +67,9 @@ func (w *world) transfer(t transfer) {
 	if !effect.Known(t.source) {
 		return
 	}
+	if t.target == "/dev/null" && t.isMove {
+		w.destroy(w.at(t.source))
+	}
 	for _, s := range w.below(t.source, w.selected(t.source, t.selection)) {
 		rest, _ := machine.Below(t.source, s.path)
 		w.place(path.Join(t.target, rest), s.work)
@@ -85,7 +88,7 @@ func (w *world) fails(t transfer) bool {
 	// An earlier program may have made the source unseen, and another machine may have it.
 	mayBeUnseen := len(w.applied) == 0 || w.applied[len(w.applied)-1] > 0 || t.by.Trait(program.RemoteFiles)
 	lacksSource := effect.Known(t.source) && !w.exists(t.source) && (w.isRemoved(t.source) || !mayBeUnseen)
-	if lacksSource || t.source == t.target || t.target == "/dev/null" && !t.isMove {
+	if lacksSource || t.source == t.target {
 		return true
 	}
 	if !effect.Known(t.target) {

@@ -258,6 +258,9 @@ func (g *gitCommand) rm() {
 	case g.has("-f"): // Without it, git refuses to remove a file that has changes.
 		g.destroy(g.trackedSpots(specs))
 		g.destroyStaged(g.takeStaged(specs))
+		for _, inner := range g.inSubmodules(specs) {
+			inner.removeCheckout()
+		}
 	}
 }
 

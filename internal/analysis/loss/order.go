@@ -1,9 +1,11 @@
 package loss
 
 import (
+	"path"
 	"slices"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/machine"
 )
 
 // maxOrders bounds the ways through a line that are followed for one command.
@@ -33,7 +35,8 @@ func (l *Line) orders(run int) (orders [][]int, areAll bool) {
 		}
 		return []*trail{known[key]}, true
 	}
-	trails, areAll := effect.Replay(&l.Effects, run, nil, extend)
+	passes := func(test *effect.FileTest) bool { return l.surelyPasses(test, run) }
+	trails, areAll := effect.ReplayWithout(&l.Effects, run, nil, extend, passes)
 	if !areAll {
 		return [][]int{l.orderOf(nil, run)}, false
 	}
@@ -46,6 +49,27 @@ func (l *Line) orders(run int) (orders [][]int, areAll bool) {
 		return [][]int{l.orderOf(nil, run), orders[len(orders)-1]}, false
 	}
 	return orders, true
+}
+
+// surelyPasses reports whether a file is there, and the line cannot have removed it before a run.
+func (l *Line) surelyPasses(test *effect.FileTest, run int) bool {
+	info, err := l.disk.machine.FS.Stat(test.Path)
+	if err != nil {
+		return false
+	}
+	removes := func(file effect.File) bool {
+		mayBeAbove := file.Pattern != "" || machine.Within(path.Clean(file.Path), test.Path)
+		return file.Access&effect.Removes != 0 && mayBeAbove
+	}
+	switch {
+	case slices.ContainsFunc(l.Files[:l.Runs[run].FilesBefore], removes):
+		return false
+	case test.Operator == "-d":
+		return info.IsDir()
+	case test.Operator == "-e":
+		return true
+	}
+	return hasContent(info)
 }
 
 // surelyGoesOn reports whether a trail is the start of another, whose next step nothing real can hold back.
@@ -95,7 +119,9 @@ func (l *Line) orderOf(t *trail, end int) (order []int) {
 		order = append(order, t.run)
 	}
 	for run := range end {
-		if len(l.files[run]) > 0 && !l.isStep[run] {
+		// A command is recorded once for each folder that the line may be in by then.
+		isAlternative := l.Runs[run].Offset == l.Runs[end].Offset && l.Runs[run].Dir != l.Runs[end].Dir
+		if len(l.files[run]) > 0 && !l.isStep[run] && !isAlternative {
 			order = append(order, run)
 		}
 	}

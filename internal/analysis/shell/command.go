@@ -137,6 +137,7 @@ func (a *analyzer) run(words, assignments []string, s state) []state {
 	}
 	a.program(c)
 	s.history = c.history
+	a.noteFileTest(c, &s)
 	isStep := c.Switches() || c.MovesContent()
 	if isStep && !a.elsewhere {
 		a.addStep(c.run, &s)

@@ -150,8 +150,11 @@ func (a *analyzer) command(cmd syntax.Command, s state) []state {
 		taken := a.taken
 		a.statement(cmd.Stmt, s)
 		a.taken = taken
+	case *syntax.TestClause:
+		a.expression(cmd, &s)
+		a.noteTestClause(cmd.X, &s)
 	default:
-		a.expression(cmd, &s) // [[ ]], (( )) and let
+		a.expression(cmd, &s) // (( )) and let
 	}
 	return only(s)
 }
