@@ -48,12 +48,48 @@ type Step struct {
 // The error says which limit has ended the reading early.
 func Steps(call Call) ([]Step, error) {
 	switch call.TaskRunner() {
+	case program.NpmTasks:
+		return follow(call, (*reader).npm)
+	case program.PnpmTasks:
+		return follow(call, (*reader).pnpm)
+	case program.YarnTasks:
+		return follow(call, (*reader).yarn)
+	case program.BunTasks:
+		return follow(call, (*reader).bun)
+	case program.NodeTasks:
+		return follow(call, (*reader).node)
+	case program.DenoTasks:
+		return follow(call, (*reader).deno)
+	case program.RunAllTasks:
+		return follow(call, (*reader).runAll)
+	case program.ConcurrentlyTasks:
+		return follow(call, (*reader).concurrently)
+	case program.TurboTasks:
+		return follow(call, (*reader).turbo)
+	case program.LernaTasks:
+		return follow(call, (*reader).lerna)
+	case program.NxTasks:
+		return follow(call, (*reader).nx)
+	case program.PdmTasks:
+		return follow(call, (*reader).pdm)
+	case program.PoeTasks:
+		return follow(call, (*reader).poe)
+	case program.HatchTasks:
+		return follow(call, (*reader).hatch)
+	case program.RyeTasks:
+		return follow(call, (*reader).rye)
+	case program.PixiTasks:
+		return follow(call, (*reader).pixi)
+	case program.ComposerTasks:
+		return follow(call, (*reader).composer)
 	case program.MiseTasks:
 		return follow(call, (*reader).mise)
 	case program.JustTasks:
 		return follow(call, (*reader).just)
 	case program.MakeTasks:
 		return follow(call, (*reader).make)
+	case program.TaskfileTasks:
+		return follow(call, (*reader).taskfile)
 	default:
 		return nil, nil
 	}
@@ -72,8 +108,12 @@ func List(m *machine.Machine, dir string) []Task {
 	r := &reader{Call: Call{Machine: m, Dir: dir, Read: fromDisk(m), Variable: noVariables}}
 	return slices.Concat(
 		r.listScripts(),
+		r.listDeno(),
+		r.listComposer(),
+		r.listPython(),
 		r.listMise(),
 		r.listMake(),
 		r.listJust(),
+		r.listTaskfile(),
 	)
 }

@@ -26,7 +26,6 @@ const (
 	PdmTasks
 	PoeTasks
 	HatchTasks
-	TaskipyTasks
 	RyeTasks
 	PixiTasks
 
@@ -36,8 +35,11 @@ const (
 	JustTasks
 	MakeTasks
 	MiseTasks
-	TaskfileTasks
+	TaskfileTasks // and taskipy, whose program has the same name
 )
 
 // TaskRunner returns the kind of tasks that the program runs.
 func (inv *Invocation) TaskRunner() TaskRunner { return inv.row.Tasks }
+
+// PackageManagers lists the programs that run the scripts of package.json with "run".
+const PackageManagers = "npm pnpm yarn bun"

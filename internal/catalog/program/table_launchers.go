@@ -27,6 +27,7 @@ var launchers = []Program{
 		Harmless: &wrapperHarmless,
 	},
 	{Names: "cross-env", Operands: "command", Traits: Assigns},
+	{Names: "cross-env-shell", Operands: "words", Traits: Assigns},
 	{
 		Names: "sudo",
 		Facts: &changesEnvironment,
@@ -139,11 +140,6 @@ var launchers = []Program{
 		Operands: "script...",
 	},
 	{
-		Names:    "concurrently",
-		Options:  "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success=",
-		Operands: "script...",
-	},
-	{
 		Names:    "screen",
 		Options:  "-S= -c= -t= -p= -X -r=? -x=?",
 		Operands: "command",
@@ -206,17 +202,6 @@ var launchers = []Program{
 		},
 	},
 	{
-		Names:   "mise|rtx",
-		Tasks:   MiseTasks,
-		Facts:   &changesEnvironment,
-		Options: "-C|--cd=dir -E|--env= -j|--jobs=",
-		Traits:  Persistent,
-		Commands: []Program{
-			{Names: "exec|x", Options: "-c|--command=script", Operands: "text...", Traits: AfterDashes},
-			{Names: "activate env hook-env completion", Operands: "text...", Traits: SetsUpShell},
-		},
-	},
-	{
 		Names: "asdf goenv jenv nodenv plenv pyenv rbenv",
 		Commands: []Program{
 			{Names: "exec", Operands: "command"},
@@ -255,7 +240,7 @@ var launchers = []Program{
 	{Names: "nix", Commands: []Program{{Names: "develop shell", Options: "-c|--command=command", Operands: "text..."}}},
 	{Names: "nix-shell", Options: "--run|--command=script", Operands: "text..."},
 	{
-		Names: "devbox hatch pdm pipenv pixi rye",
+		Names: "devbox pipenv",
 		Commands: []Program{
 			{Names: "run", Options: "-e|--environment=", Operands: "command"},
 			{Names: "shellenv shell-hook", Operands: "text...", Traits: SetsUpShell},
@@ -263,7 +248,7 @@ var launchers = []Program{
 		},
 	},
 	{
-		Names:    "dotenv",
+		Names:    "dotenv|dotenv-cli",
 		Facts:    &changesEnvironment,
 		Options:  "-e|-f|--file= -c= -v= -p=",
 		Operands: "command",
@@ -343,10 +328,6 @@ var launchers = []Program{
 		Options:  "-d|--distribution= -u|--user= --cd= -e|--exec=command",
 		Operands: "command",
 		Traits:   Elsewhere,
-	},
-	{
-		Names:    "lerna",
-		Commands: []Program{{Names: "exec", Options: "--scope= --ignore= --concurrency=", Operands: "words"}},
 	},
 	{Names: "xcrun", Options: "-sdk= -toolchain=", Operands: "command", Traits: SingleDash},
 	{

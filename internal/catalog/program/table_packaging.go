@@ -6,10 +6,12 @@ var packaging = []Program{
 		Names: "npm",
 		Tasks: NpmTasks,
 		Facts: &npmFacts,
-		Options: `-g|--global -w|--workspace= --workspaces|-ws -C|--prefix=name --registry=url --access= --tag=
+		Options: `-g|--global -w|--workspace= --workspaces|-ws|--ws -C|--prefix=name --registry=url --access= --tag=
 			--otp= --loglevel= --userconfig= --cache= --omit= --include= --scope= --location= --depth= -m|--message=
 			-s|--silent -q|--quiet -f|--force -y|--yes -D|--save-dev -E|--save-exact --json --dry-run --ignore-scripts
-			--if-present --verbose --audit-level= --no-audit --no-fund --legacy-peer-deps --provenance`,
+			--if-present --verbose --audit-level= --no-audit --no-fund --legacy-peer-deps --provenance
+			--include-workspace-root|-iwr --foreground-scripts --script-shell= --preid= --pack-destination=
+			--install-strategy= --only= --before= --cpu= --os= --libc= --save-prefix= --tag-version-prefix=`,
 		Traits: Persistent,
 		Commands: []Program{
 			{Names: "install|i|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|add", Operands: "remote..."},
@@ -18,7 +20,9 @@ var packaging = []Program{
 			{Names: "exec|x", Options: "-p|--package= -c|--call=script", Operands: "command", Traits: Runner},
 			{Names: "completion", Operands: "text...", Traits: SetsUpShell},
 			{
-				Names: `ci|clean-install|ic|install-clean|isntall-clean run|run-script|rum|urn test|t|tst
+				Names: `ci|clean-install|ic|install-clean|isntall-clean test|t|tst|tes
+					run|run-script|rum|urn|run-|run-s|run-sc|run-scr|run-scri|run-scrip install-test|it
+					install-ci-test|cit|clean-install-test|sit
 					update|up|upgrade|udpate view|v|info|show ls|list init|create|innit link|ln search|s|se|find
 					adduser|add-user login logout version help|hlep rebuild|rb dedupe|ddp explain|why start stop
 					restart pack outdated prune unpublish deprecate whoami ping docs|home bugs repo fund query root
@@ -42,7 +46,10 @@ var packaging = []Program{
 		Tasks: PnpmTasks,
 		Facts: &pnpmFacts,
 		Options: `-C|--dir=dir -F|--filter= -w|--workspace-root -r|--recursive -g|--global --registry=url --reporter=
-			--loglevel= --tag= --access= -s|--silent -D|--save-dev --no-git-checks`,
+			--loglevel= --tag= --access= -s|--silent -D|--save-dev --no-git-checks --filter-prod=
+			--workspace-concurrency= --resume-from= --test-pattern= --changed-files-ignore-pattern= --parallel --stream
+			--sequential --if-present --include-workspace-root --aggregate-output --no-bail --ignore-scripts
+			recursive`,
 		Traits: ProjectTools | Persistent | RunsTools,
 		Commands: []Program{
 			{Names: "install|i add", Operands: "remote..."},
@@ -65,25 +72,40 @@ var packaging = []Program{
 					unpublish pack why outdated env config|c store audit`,
 				Operands: "text...",
 			},
+			{
+				Names: `install-test|it version rebuild|rb prune dedupe fetch import init create unlink patch
+					patch-commit patch-remove licenses root bin view|info whoami login logout self-update help`,
+				Operands: "text...",
+			},
 		},
 		Harmless: &pnpmHarmless,
 	},
 	{
-		Names:   "yarn|yarnpkg",
-		Tasks:   YarnTasks,
-		Facts:   &yarnFacts,
-		Options: "--cwd=dir --registry=url -s|--silent -D|--dev workspace= global",
-		Traits:  ProjectTools | Persistent | RunsTools,
+		Names: "yarn|yarnpkg",
+		Tasks: YarnTasks,
+		Facts: &yarnFacts,
+		Options: `--cwd=dir --registry=url -s|--silent -D|--dev --network-timeout= --network-concurrency= --mutex=
+			--cache-folder= --modules-folder= --mode= --verbose --offline --frozen-lockfile --non-interactive
+			--ignore-engines --ignore-scripts workspace= global`,
+		Traits: ProjectTools | Persistent | RunsTools,
 		Commands: []Program{
 			{Names: "install add", Operands: "remote..."},
 			{Names: "exec dlx", Options: "-p|--package=", Operands: "command", Traits: Runner},
-			{Names: "run remove upgrade|up publish info why config cache", Operands: "text..."},
+			{Names: "run", Options: "-T|--top-level -B|--binaries-only", Operands: "text..."},
+			{
+				Names: `remove upgrade|up publish info why config cache pack version audit list outdated init create
+					link unlink login logout licenses bin help`,
+				Operands: "text...",
+			},
 			{
 				Names: "workspaces",
 				Commands: []Program{
+					{Names: "run", Operands: "text..."},
 					{
-						Names:   "foreach",
-						Options: "-j|--jobs= --include= --exclude= --from=",
+						Names: "foreach",
+						Options: `-j|--jobs= --include= --exclude= --from= --since=? -A|--all -R|--recursive
+							-W|--worktree -p|--parallel -i|--interlaced -t|--topological --topological-dev
+							-v|--verbose --no-private -n|--dry-run`,
 						Commands: []Program{
 							{Names: "exec", Same: "yarn exec"},
 							{Names: "run", Same: "yarn run"},
@@ -97,10 +119,11 @@ var packaging = []Program{
 		Harmless: &yarnHarmless,
 	},
 	{
-		Names:    "bun",
-		Tasks:    BunTasks,
-		Facts:    &bunFacts,
-		Options:  "--cwd=dir -e|--eval|-p|--print=code -F|--filter= -g|--global",
+		Names: "bun",
+		Tasks: BunTasks,
+		Facts: &bunFacts,
+		Options: `--cwd=dir -e|--eval|-p|--print=code -F|--filter= -g|--global -b|--bun --silent --if-present
+			--workspaces --parallel --sequential --watch --hot --elide-lines= --shell= --env-file=`,
 		Traits:   Persistent | RunsTools,
 		Language: JavaScript,
 		Commands: []Program{
@@ -109,6 +132,7 @@ var packaging = []Program{
 			{Names: "exec", Operands: "script"},
 			{Names: "remove|rm update publish", Operands: "text..."},
 			{Names: "run test", Operands: "unsure..."},
+			{Names: "build pm init create|c link unlink outdated audit info why upgrade patch"},
 		},
 		Harmless: &bunHarmless,
 	},
@@ -153,6 +177,7 @@ var packaging = []Program{
 		Commands: []Program{
 			{Names: "run", Operands: "command", Traits: Runner | ProjectTools},
 			{Names: "add", Operands: "remote..."},
+			{Names: "poe", Same: "poe"},
 			{Names: "env", Commands: []Program{{Names: "activate", Traits: SetsUpShell}}},
 			{Names: "install remove update lock build", Operands: "text..."},
 			{Names: "publish", Options: "-r|--repository= -u|--username= -p|--password=+secret", Operands: "text..."},
@@ -213,12 +238,20 @@ var packaging = []Program{
 		Harmless: &rubyGemsHarmless,
 	},
 	{
-		Names:   "composer|composer.phar",
-		Tasks:   ComposerTasks,
-		Options: "-d|--working-dir=dir",
-		Traits:  Persistent,
+		Names: "composer|composer.phar",
+		Tasks: ComposerTasks,
+		Options: `-d|--working-dir=dir -n|--no-interaction -q|--quiet -v|--verbose --ansi --no-ansi --no-plugins
+			--no-scripts`,
+		Traits: Persistent,
 		Commands: []Program{
-			{Names: "install|i update|u|upgrade require|r|req remove|rm|uninstall run-script|run", Operands: "text..."},
+			{Names: "install|i update|u|upgrade require|r|req remove|rm|uninstall", Operands: "text..."},
+			{Names: "run-script|run", Options: "--timeout= -l|--list --dev --no-dev", Operands: "text..."},
+			{
+				Names: `dump-autoload|dumpautoload|du|dump about archive audit browse|home bump check-platform-reqs
+					clear-cache|clearcache|cc config create-project depends|why diagnose fund global help init licenses
+					list outdated prohibits|why-not reinstall search self-update|selfupdate show|info status suggests
+					validate`,
+			},
 			{Names: "exec", Operands: "command"},
 		},
 		Harmless: &composerHarmless,

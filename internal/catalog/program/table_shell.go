@@ -135,17 +135,27 @@ var interpreters = []Program{
 	{
 		Names: "node|nodejs tsx ts-node",
 		Options: `-e|--eval=code -p|--print|-pe=code -r|--require= --import= --loader= --input-type= --env-file=
-			-C|--conditions=`,
+			-C|--conditions= --run=`,
 		Operands: "file unsure...",
+		Forms:    []Form{{When: "--run", Operands: "text..."}},
+		Tasks:    NodeTasks,
 		Traits:   InOrder | Versioned,
 		Language: JavaScript,
 		Harmless: &reportsVersion,
 	},
 	{
 		Names:    "deno",
+		Tasks:    DenoTasks,
 		Language: JavaScript,
 		Commands: []Program{
 			{Names: "eval", Operands: "code text..."},
+			{
+				Names:    "task",
+				Options:  "-c|--config=name --cwd=dir -f|--filter= -r|--recursive -q|--quiet --eval",
+				Operands: "text...",
+				Forms:    []Form{{When: "--eval", Operands: "words"}},
+				Traits:   InOrder,
+			},
 			{Names: "run", Operands: "file unsure...", Traits: InOrder},
 		},
 	},
@@ -170,6 +180,7 @@ var interpreters = []Program{
 	{
 		Names:    "php",
 		Options:  "-r=code -d= -c= -f=file -S=",
+		Commands: []Program{{Names: "composer.phar", Same: "composer"}},
 		Operands: "file unsure...",
 		Traits:   InOrder | Versioned,
 		Language: Ruby,

@@ -1,0 +1,43 @@
+package tasks
+
+import (
+	"slices"
+	"strings"
+)
+
+// lerna reads lerna run, which runs a script in each package that has it.
+func (r *reader) lerna() {
+	operands, passed := r.aroundDashes()
+	if r.subcommand() != "run" || len(operands) == 0 || r.wantsHelp() {
+		return
+	}
+	config := r.nearest(r.Dir, "lerna.json")
+	w := r.declaredWorkspace(config)
+	if len(w.patterns) == 0 {
+		w.patterns = r.anyWorkspace(r.Dir).patterns
+	}
+	if len(w.patterns) == 0 {
+		w.patterns = []string{"packages/*"}
+	}
+	if !config.exists() {
+		return
+	}
+	r.conditional = r.Has("--since")
+	all := r.members(w)
+	picked := keep(all, func(each document) bool {
+		inScope := !r.Has("--scope") || r.isNamedByAny(each, r.Values("--scope"))
+		isPrivate := r.Has("--no-private") && each.Get("private").True()
+		return inScope && !isPrivate && !r.isNamedByAny(each, r.Values("--ignore"))
+	})
+	if r.Has("--include-dependents") {
+		picked = slices.Concat(picked, reachable(all, picked, isUsedBy))
+	}
+	if r.Has("--include-dependencies") {
+		picked = slices.Concat(picked, reachable(all, picked, dependsOn))
+	}
+	for _, manifest := range picked {
+		for name := range strings.SplitSeq(operands[0], ",") {
+			r.startScript(manifest, name, slices.Concat(operands[1:], passed))
+		}
+	}
+}
