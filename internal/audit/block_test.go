@@ -39,8 +39,7 @@ func TestARecordHasTheEntriesAndCountsThemApart(t *testing.T) {
 	if !reflect.DeepEqual(record.Reasons[0].Entry, want) || !bytes.Equal(record.Append(nil), line) {
 		t.Errorf("got %s", line)
 	}
-	counts := Counts{}
-	counts.Add(&record)
+	counts := tallyOf(record).Rules
 	if len(counts) != 2 {
 		t.Errorf("two entries are counted as %d", len(counts))
 	}
@@ -62,16 +61,16 @@ func TestTheFingerprintCoversTheBlock(t *testing.T) {
 		`"waive": [{"rule": "Bash(a)", "for": "Bash(b)"}]`,
 		`"waive": [{"rule": "Bash(a)", "for": "Bash(c)"}]`,
 	} {
-		fingerprint := Fingerprint(withBlock(block))
+		fingerprint := fingerprintOf(withBlock(block))
 		if slices.Contains(seen, fingerprint) {
 			t.Errorf("%s has the fingerprint of another block", block)
 		}
 		seen = append(seen, fingerprint)
 	}
-	if Fingerprint(withBlock("\n"+`"deny": "Bash(a)"`)) != seen[1] {
+	if fingerprintOf(withBlock("\n"+`"deny": "Bash(a)"`)) != seen[1] {
 		t.Error("the layout changes the fingerprint")
 	}
-	if Fingerprint(policy.Load(newMachine("{}"), "/p", settings.Flags{})) != seen[0] {
+	if fingerprintOf(policy.Load(newMachine("{}"), "/p", settings.Flags{})) != seen[0] {
 		t.Error("an empty block changes the fingerprint")
 	}
 }

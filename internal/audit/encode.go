@@ -26,6 +26,7 @@ func (r *Record) Append(buffer []byte) []byte {
 	}
 	w.textMember("permit", r.Permit)
 	w.textMember("machine", r.Machine)
+	w.textMember("user", r.User)
 	w.textMember("agent", r.Agent)
 	w.textMember("session", r.Session)
 	w.textMember("id", r.ID)
@@ -40,6 +41,10 @@ func (r *Record) Append(buffer []byte) []byte {
 	w.textsMember("writes", r.Writes)
 	w.reasonsMember("reasons", r.Reasons)
 	w.textMember("policy", r.Policy)
+	w.textMember("managed", r.Managed)
+	w.numberMember("serial", r.Serial)
+	w.textMember("group", r.Group)
+	w.textMember("version", r.Release)
 	w.raw("}\n")
 	return w.buffer
 }

@@ -15,6 +15,8 @@ type Filter struct {
 	Verdicts     []Verdict
 	// Tools may hold wildcards. So may Agents, which name an agent or a subagent.
 	Tools, Agents []string
+	// So may Machines and Users. Without one, a name matches only as a whole.
+	Machines, Users []string
 	// Rules are pieces of a rule's text, or of a guard's name.
 	Rules []string
 	// Sessions are the starts of ids.
@@ -32,7 +34,11 @@ func (f *Filter) takes(r *Record) bool {
 	}
 	matchesCall := emptyOrAny(f.Verdicts, r.hasVerdict) && emptyOrAny(f.Tools, r.hasTool)
 	matchesCaller := emptyOrAny(f.Agents, r.hasAgent) && emptyOrAny(f.Sessions, r.hasSession)
-	return matchesCall && matchesCaller && emptyOrAny(f.Rules, r.hasRule) && emptyOrAny(f.Paths, r.touches)
+	matchesPlace := emptyOrAny(f.Machines, r.hasMachine) && emptyOrAny(f.Users, r.hasUser)
+	if !matchesCall || !matchesCaller || !matchesPlace {
+		return false
+	}
+	return emptyOrAny(f.Rules, r.hasRule) && emptyOrAny(f.Paths, r.touches)
 }
 
 func emptyOrAny[T any](list []T, matches func(T) bool) bool {
@@ -46,6 +52,10 @@ func (r *Record) hasTool(pattern string) bool { return matchesName(pattern, r.To
 func (r *Record) hasAgent(pattern string) bool {
 	return matchesName(pattern, r.Agent) || matchesName(pattern, r.Subagent)
 }
+
+func (r *Record) hasMachine(pattern string) bool { return matchesName(pattern, r.Machine) }
+
+func (r *Record) hasUser(pattern string) bool { return matchesName(pattern, r.User) }
 
 func (r *Record) hasSession(start string) bool { return strings.HasPrefix(r.Session, start) }
 

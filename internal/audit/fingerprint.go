@@ -2,114 +2,111 @@ package audit
 
 import (
 	"cmp"
+	"encoding/binary"
 	"encoding/hex"
-	"hash"
-	"hash/fnv"
+	"strings"
 
 	"github.com/guardrail/guardrail/internal/base/jsondoc"
+	"github.com/guardrail/guardrail/internal/catalog/tool"
 	"github.com/guardrail/guardrail/internal/config/block"
 	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
-// Fingerprint tells one policy from another: it changes with the rules, entries and waivers in force and
-// with the rest of each scope's "permissions", and not with a file's place or layout. It is no signature.
-func Fingerprint(p *policy.Policy) string {
-	h := newTextHash()
-	for _, set := range p.Enforced().Restrictive() {
-		for _, r := range set.All {
-			h.add(string(r.Scope))
-			h.add(r.Text)
+// Fingerprints tell one policy from another, and one managed scope from another. The second is empty
+// without managed rules. They change with the rules, entries and waivers in force and with the rest of
+// each scope's "permissions", and not with a file's place, layout or order. They are no signature.
+func Fingerprints(p *policy.Policy) (whole, managed string) {
+	var all, ofManaged digest
+	add := func(scope rule.Scope, part digest) {
+		part = part.with(string(scope)).mixed()
+		all += part
+		if scope == rule.Managed {
+			ofManaged += part
 		}
-		h.add("") // This ends the list, so that moving a rule from deny to ask is a change.
+	}
+	for _, set := range p.Enforced().Restrictive() {
+		earlier := map[*rule.Origin]digest{}
+		for _, r := range set.All {
+			part := digest(r.Verdict).with(r.Text)
+			// A negation takes back only the rules before it in its file, so there the order counts.
+			if strings.HasPrefix(r.Spec, "!") {
+				part += earlier[r.Origin]
+			} else if r.Tool == tool.Read || r.Tool == tool.Edit {
+				earlier[r.Origin] += part.mixed()
+			}
+			add(r.Scope, part)
+		}
 	}
 	for _, source := range p.Sources {
 		permissions := cmp.Or(source.Doc, source.Partial).Get("permissions")
-		if permissions == nil {
-			continue
-		}
-		for i := range permissions.Items {
-			member := &permissions.Items[i]
-			if member.Name != "deny" && member.Name != "ask" {
-				h.add(string(source.Scope))
-				h.addValue(member)
+		for i := range permissions.Len() {
+			if member := &permissions.Items[i]; member.Name != "deny" && member.Name != "ask" {
+				add(source.Scope, digestOfValue(member))
 			}
 		}
 	}
-	h.addBlock(p.Block())
-	return h.String()
+	for _, e := range p.Block().Entries() {
+		entry := digest(e.Verdict).with("entry").with(e.Reason).withRules(e.Rules).withRules(e.Except)
+		add(e.Scope, entry.withTests(e.When).withTests(e.Unless))
+	}
+	for _, w := range p.Block().Waivers {
+		add(w.Scope, digest(0).with("waiver").with(w.Reason).withRules(w.Rules).withRules(w.For))
+	}
+	if ofManaged == 0 {
+		return all.String(), ""
+	}
+	return all.String(), ofManaged.String()
 }
 
-// addBlock adds nothing for a policy without a block, whose fingerprint is in older logs.
-func (h *textHash) addBlock(b *policy.Block) {
-	for _, e := range b.Entries() {
-		h.add("entry")
-		h.add(e.Verdict.String())
-		h.add(string(e.Scope))
-		h.addRules(e.Rules)
-		h.addRules(e.Except)
-		h.addTests(e.When)
-		h.addTests(e.Unless)
-		h.add(e.Reason)
+// digest is a 64-bit hash. That of a set is the sum of its mixed members, which has no order.
+type digest uint64
+
+// with takes in a text, as FNV-1a does.
+func (d digest) with(text string) digest {
+	const prime = 0x100000001b3
+	for i := range len(text) {
+		d = (d ^ digest(text[i])) * prime
 	}
-	for _, w := range b.Waivers {
-		h.add("waiver")
-		h.add(string(w.Scope))
-		h.addRules(w.Rules)
-		h.addRules(w.For)
-		h.add(w.Reason)
-	}
+	return (d ^ 0xff) * prime // No UTF-8 has this byte, so it separates two texts.
 }
 
-func (h *textHash) addRules(rules []*rule.Rule) {
+// mixed spreads each bit over the whole value. Without that, {"a1", "b2"} could add up as {"a2", "b1"} does.
+func (d digest) mixed() digest {
+	const odd = 0x9e3779b97f4a7c15
+	d = (d ^ d>>32) * odd
+	d = (d ^ d>>32) * odd
+	return d ^ d>>32
+}
+
+func (d digest) withSet(sum digest) digest { return (d + sum).with("") }
+
+func (d digest) withRules(rules []*rule.Rule) digest {
+	var sum digest
 	for _, r := range rules {
-		h.add(r.Text)
+		sum += digest(0).with(r.Text).mixed()
 	}
-	h.add("")
+	return d.withSet(sum)
 }
 
-func (h *textHash) addTests(tests []block.Test) {
+func (d digest) withTests(tests []block.Test) digest {
+	var sum digest
 	for _, test := range tests {
-		h.add("fact")
-		h.add(string(test.Fact))
 		for _, value := range test.Values {
-			h.add(value)
+			sum += digest(0).with(string(test.Fact)).with(value).mixed()
 		}
-		h.add("")
 	}
-	h.add("")
+	return d.withSet(sum)
 }
 
-// textHash is a 64-bit FNV-1a hash of texts. Its values are stored, in lines of the log and in the
-// cursors of exports, so another hash would be another format.
-type textHash struct {
-	hash hash.Hash64
-	// buffer is used again for each text, since a policy may have thousands of rules.
-	buffer []byte
-}
-
-func newTextHash() textHash {
-	return textHash{hash: fnv.New64a(), buffer: make([]byte, 0, 128)}
-}
-
-func hashOf(text string) string {
-	h := newTextHash()
-	h.add(text)
-	return h.String()
-}
-
-func (h *textHash) add(text string) {
-	h.buffer = append(h.buffer[:0], text...)
-	h.buffer = append(h.buffer, 0) // The NUL separates two texts.
-	h.hash.Write(h.buffer)
-}
-
-func (h *textHash) addValue(v *jsondoc.Value) {
-	h.add(v.Name)
-	h.add(v.Text)
+func digestOfValue(v *jsondoc.Value) digest {
+	var sum digest
 	for i := range v.Items {
-		h.addValue(&v.Items[i])
+		sum += digestOfValue(&v.Items[i]).mixed()
 	}
+	return digest(0).with(v.Name).with(v.Text).withSet(sum)
 }
 
-func (h *textHash) String() string { return hex.EncodeToString(h.hash.Sum(h.buffer[:0])) }
+func (d digest) String() string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, uint64(d)))
+}

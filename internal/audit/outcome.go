@@ -36,7 +36,7 @@ type Outcome struct {
 	Permit string
 }
 
-// NewRecord returns what the log may hold of an outcome. The caller adds the time and the machine.
+// NewRecord returns what the log may hold of an outcome. The caller then calls [Record.Stamp].
 func NewRecord(o Outcome) Record {
 	record := Record{
 		Version: Version,
@@ -57,7 +57,8 @@ func NewRecord(o Outcome) Record {
 	record.Project = mask(r.Policy.Start, maxPath)
 	record.Folder = mask(r.Dir, maxPath)
 	record.Input = keptInput(r)
-	record.Policy = Fingerprint(r.Policy)
+	record.Policy, record.Managed = Fingerprints(r.Policy)
+	record.addBundle(r.Policy)
 	record.addPaths(r)
 	hasOmission := bytes.Contains(record.Input, []byte(redact.Omitted))
 	hasSecret := bytes.Contains(record.Input, []byte(redact.Mask))

@@ -6,10 +6,13 @@
 package audit
 
 import (
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/guardrail/guardrail/internal/base/jsondoc"
+	"github.com/guardrail/guardrail/internal/catalog/tool"
 	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/policy"
 )
@@ -45,6 +48,7 @@ type Record struct {
 	// Permit is the code of a permit. With [Allow] the user has granted it, and with [Pass] the call has used it.
 	Permit   string `json:"permit"`
 	Machine  string `json:"machine"`
+	User     string `json:"user"`
 	Agent    string `json:"agent"`
 	Session  string `json:"session"`
 	ID       string `json:"id"`
@@ -63,8 +67,19 @@ type Record struct {
 	Writes []string `json:"writes"`
 	// Reasons has the deciding one first.
 	Reasons []Reason `json:"reasons"`
-	// Policy is the [Fingerprint] of the policy.
-	Policy string `json:"policy"`
+	Setup
+}
+
+// Setup is what a call was judged with.
+type Setup struct {
+	// Policy and Managed are the [Fingerprints] of the whole policy, and of its managed scope if it has one.
+	Policy  string `json:"policy"`
+	Managed string `json:"managed"`
+	// Serial and Group are those of the signed bundle that is in force, if one is.
+	Serial int    `json:"serial"`
+	Group  string `json:"group"`
+	// Release is guardrail's version.
+	Release string `json:"version"`
 }
 
 // IsGrant reports whether a line is the user's grant of a permit, and so no call.
@@ -98,4 +113,17 @@ func (r *Reason) Name() string {
 		return r.Rule
 	}
 	return "(" + string(r.Kind) + ")"
+}
+
+// Subject returns what a call is about: its command, path or URL, or else its whole input.
+func (r *Record) Subject() string {
+	input, _ := jsondoc.Parse("", r.Input)
+	main := input.Get(tool.Lookup(r.Tool).MainInput).Str()
+	switch {
+	case tool.Lookup(r.Tool).Searches:
+		return strings.TrimSpace(input.Get("pattern").Str() + " " + main)
+	case main != "" || input.Len() == 0:
+		return main
+	}
+	return string(r.Input)
 }

@@ -20,6 +20,8 @@ type logRun struct {
 	*logQuery
 	json, follow, count bool
 	limit               int
+	// namesMachines is set for logs that may be from several.
+	namesMachines bool
 }
 
 func (a *app) logCommand() *cobra.Command {
@@ -30,7 +32,7 @@ func (a *app) logCommand() *cobra.Command {
 		Long:  "Reads this user's audit log, or the logs that are named.",
 		Example: `  guardrail log --verdict deny,ask
   guardrail log --path .env --since 7d
-  guardrail log --count
+  guardrail log --count --machine runner-1 collected-logs/
   guardrail log --follow --json | jq .tool`,
 		RunE: func(command *cobra.Command, files []string) error {
 			if err := v.checkUsage(command, files); err != nil {
@@ -39,6 +41,7 @@ func (a *app) logCommand() *cobra.Command {
 			if v.json && !command.Flags().Changed("limit") {
 				v.limit = 0
 			}
+			v.namesMachines = len(files) > 0
 			if v.count {
 				return v.printCounts(files)
 			}

@@ -32,18 +32,21 @@ func addSinceFlag(flags *pflag.FlagSet, since *time.Time) {
 	})
 }
 
-func (q *logQuery) addPeriodFlags(flags *pflag.FlagSet) {
+// addScopeFlags adds the flags that choose when and where the calls were made.
+func (q *logQuery) addScopeFlags(flags *pflag.FlagSet) {
 	filter := &q.reader.Filter
 	addSinceFlag(flags, &filter.Since)
 	flags.Func("until", "up to this `time`; a date counts whole", func(text string) (err error) {
 		_, filter.Until, err = parseMoment(text, time.Now())
 		return err
 	})
+	flags.StringSliceVar(&filter.Machines, "machine", nil, "on one of these `machines`; * is a wildcard")
+	flags.StringSliceVar(&filter.Users, "user", nil, "of one of these `users`; * is a wildcard")
 }
 
 func (q *logQuery) addFlags(flags *pflag.FlagSet) {
 	filter := &q.reader.Filter
-	q.addPeriodFlags(flags)
+	q.addScopeFlags(flags)
 	flags.Func("verdict", "with one of these `verdicts`: deny, ask, error, allow, pass", func(list string) error {
 		for name := range strings.SplitSeq(list, ",") {
 			verdict := audit.Verdict(strings.TrimSpace(name))
@@ -121,6 +124,16 @@ func (q *logQuery) read(files []string, visit audit.Visit) error {
 	}
 	q.warnOfDamage(&q.reader)
 	return nil
+}
+
+// readCalls is read for a command that counts. It visits each call once, however many lines it has.
+func (q *logQuery) readCalls(files []string, visit func(*audit.Record)) error {
+	calls := audit.Calls{Visit: visit}
+	defer calls.Flush()
+	return q.read(files, func(entry *audit.Entry) error {
+		calls.Add(&entry.Record)
+		return nil
+	})
 }
 
 func (q *logQuery) readOwn(visit audit.Visit) (err error) {

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -105,62 +104,11 @@ func (v *logRun) notesOn(r *audit.Record) string {
 	if r.Folder != "" {
 		who += " in " + v.machine.Display("", r.Folder)
 	}
+	if v.namesMachines {
+		who += " on " + strings.TrimPrefix(r.User+"@"+r.Machine, "@")
+	}
 	if who != "" {
 		notes = append(notes, who)
 	}
 	return strings.Join(notes, "; ")
-}
-
-func (v *logRun) printCounts(files []string) error {
-	counts := audit.Counts{}
-	verdicts := map[audit.Verdict]int{}
-	calls := 0
-	err := v.read(files, func(entry *audit.Entry) error {
-		if entry.IsGrant() {
-			return nil
-		}
-		counts.Add(&entry.Record)
-		verdicts[entry.Verdict]++
-		calls++
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if v.json {
-		for _, count := range counts.Ranked() {
-			if err := v.out.writeJSON(count); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if calls == 0 {
-		v.sayNone(files)
-		return nil
-	}
-	var totals []string
-	for _, verdict := range audit.Verdicts() {
-		if n := verdicts[verdict]; n > 0 {
-			totals = append(totals, fmt.Sprint(n, " ", verdict))
-		}
-	}
-	v.out.printf("Calls: %d (%s)\n", calls, strings.Join(totals, ", "))
-	v.out.table(v.countRows(counts, len(strconv.Itoa(calls))))
-	return nil
-}
-
-// countRows lists the counts, aligned to the right in so many digits.
-func (v *logRun) countRows(counts audit.Counts, digits int) (rows []row) {
-	for _, count := range counts.Ranked() {
-		number := fmt.Sprintf("%*d", digits, count.Calls)
-		cells := row{plain(number), plain(string(count.List)), plain(count.Name)}
-		if count.File != "" {
-			place := diag.Position{File: v.machine.Display(v.machine.Dir, count.File), Line: count.Line}
-			cells = append(cells, dim(fmt.Sprintf("%s (%s)", place, count.Scope)))
-		}
-		rows = append(rows, cells)
-		rows = append(rows, notesRows(2, count.Terms, teamsReason(count.Reason))...)
-	}
-	return rows
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardrail/guardrail/internal/audit"
 	"github.com/guardrail/guardrail/internal/base/atomicfile"
 	"github.com/guardrail/guardrail/internal/fleet/report"
 )
@@ -29,7 +28,7 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	command.Flags().StringVarP(&output, "out", "o", "",
 		"the `file` to write (default: standard output, or guardrail-report.html at a terminal)")
-	query.addPeriodFlags(command.Flags())
+	query.addScopeFlags(command.Flags())
 	takeClaudeFlags(command)
 	return command
 }
@@ -40,11 +39,7 @@ func (a *app) writeReport(ctx context.Context, query *logQuery, files []string, 
 		return err
 	}
 	summary := report.NewSummary()
-	err = query.read(files, func(entry *audit.Entry) error {
-		summary.Add(&entry.Record)
-		return nil
-	})
-	if err != nil {
+	if err := query.readCalls(files, summary.Add); err != nil {
 		return err
 	}
 	review := report.Review{

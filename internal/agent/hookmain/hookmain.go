@@ -5,7 +5,6 @@ package hookmain
 import (
 	"fmt"
 	"io"
-	"os"
 	"os/signal"
 	"syscall"
 	"time"
@@ -107,12 +106,10 @@ func (h *hook) log(outcomes []protocol.Outcome) {
 		return
 	}
 	log = audit.At(h.machine.Native(dir))
-	hostname, _ := os.Hostname() // A line is of use without it.
 	lines := make([]byte, 0, 1<<10)
 	for _, outcome := range outcomes {
 		record := audit.NewRecord(audit.Outcome(outcome))
-		record.Time = time.Now()
-		record.Machine = hostname
+		record.Stamp(h.machine)
 		record.Observed = h.options.Observe
 		lines = record.Append(lines)
 	}

@@ -86,6 +86,12 @@ func entryAttributes(entry *audit.Entry) []attribute {
 	add("guardrail.tool", entry.Tool)
 	add("guardrail.folder", entry.Folder)
 	add("guardrail.policy", entry.Policy)
+	add("guardrail.managed", entry.Managed)
+	add("guardrail.version", entry.Release)
+	add("user.name", entry.User)
+	if entry.Serial != 0 {
+		add("guardrail.serial", strconv.Itoa(entry.Serial))
+	}
 	if len(entry.Reasons) > 0 {
 		deciding := &entry.Reasons[0]
 		add("guardrail.rule", deciding.Name())

@@ -19,6 +19,15 @@ const (
 // DropInDir holds further managed files, below the managed folder.
 const DropInDir = "managed-settings.d"
 
+// The places of a team's standard, below the managed folder.
+const (
+	StandardFile = DropInDir + "/60-guardrail-standard.json"
+	// BundleLink leads to the files of the signed bundle that is installed, with ReceiptFile among them.
+	BundleLink  = BundleStore + "/current"
+	BundleStore = "guardrail"
+	ReceiptFile = "receipt.json"
+)
+
 // OwnPluginDir holds a user's entry for guardrail's hook, below the configuration folder.
 const OwnPluginDir = "skills/guardrail"
 

@@ -102,7 +102,7 @@ func writeLongLog(t *testing.T, file string, lines int) {
 	check(t, out.Close())
 }
 
-func TestAMillionLinesInFlatMemory(t *testing.T) {
+func TestAMillionLinesInLittleMemory(t *testing.T) {
 	u := newUser(t)
 	file := filepath.Join(u.home, "big.jsonl")
 	peaks := func(lines int) (megabytes []float64) {
@@ -125,7 +125,8 @@ func TestAMillionLinesInFlatMemory(t *testing.T) {
 	few := peaks(50_000)
 	many := peaks(1_000_000)
 	for i := range few {
-		if many[i] > few[i]+15 { // 16 bytes kept of each line would be more
+		// To count a line once, its hash is kept. The smallest record would be ten times that.
+		if many[i] > few[i]+64 {
 			t.Errorf("memory grows from %.0f to %.0f MB", few[i], many[i])
 		}
 	}

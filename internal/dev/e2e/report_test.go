@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -26,8 +27,14 @@ var pictures = flag.String("pictures", "", "a folder for screenshots and a print
 const hostile = "cat .env '</script><script>window.ran=1</script>" +
 	"<img src=x.png onerror=window.ran=1>\x1b]0;x\a\u202e\"'"
 
-// fleet writes a month of made-up logs from five machines, out of lines that the hook wrote.
-// It returns how many of their calls met an objection.
+// The made-up fleet has a machine that only observes, one with two entries of the hook, one whose log
+// is collected twice, and one that stays on an old bundle.
+var machines = []string{
+	"runner-1", "runner-10", "runner-11", "runner-2", "laptop-observing", "laptop-twice", "laptop-copied", "laptop-old",
+}
+
+// fleet writes 60 days of made-up logs, out of lines that the hook wrote. It returns how many of their
+// calls met an objection.
 func (u user) fleet(dir string) (stopped int) {
 	calls := []struct {
 		weight int
@@ -53,11 +60,11 @@ func (u user) fleet(dir string) (stopped int) {
 	}
 	lines := strings.Split(strings.ReplaceAll(u.run("log", "--json"), u.home, "/home/dev"), "\n")
 	random := rand.New(rand.NewPCG(1, 2))
-	for m, machine := range []string{"ci-runner-1", "ci-runner-2", "laptop-114", "laptop-207", "laptop-311"} {
+	for m, machine := range machines {
 		var log strings.Builder
-		for day := range 30 {
+		for day := range 60 {
 			start := time.Date(2026, 3, 2+day, 8, 0, 0, 0, time.UTC)
-			count := 120 + 5*day + random.IntN(200)
+			count := 40 + day + random.IntN(80)
 			if day%7 >= 5 {
 				count /= 8
 			}
@@ -65,17 +72,36 @@ func (u user) fleet(dir string) (stopped int) {
 			for i := range count {
 				var record object
 				check(u, json.Unmarshal([]byte(lines[byWeight[random.IntN(len(byWeight))]]), &record))
-				record["time"] = start.Add(time.Duration(i) * 71 * time.Second)
-				record["machine"] = machine
-				record["session"] = session
-				record["observed"] = day < 4 || m == 4
+				at := start.Add(time.Duration(i) * 71 * time.Second)
+				maps.Copy(record, object{
+					"time":     at,
+					"machine":  machine,
+					"user":     fmt.Sprint("user", m/2),
+					"session":  session,
+					"id":       fmt.Sprint("call", i),
+					"observed": day < 4 || machine == "laptop-observing",
+					"group":    "base",
+					"serial":   1 + day/25,
+					"version":  "v1.2.0",
+				})
+				if machine == "laptop-old" {
+					record["serial"] = 1
+					record["policy"] = "0123456789abcdef"
+				}
 				if record["verdict"] != "pass" {
 					stopped++
 				}
 				check(u, json.NewEncoder(&log).Encode(record))
+				if machine == "laptop-twice" {
+					maps.Copy(record, object{"time": at.Add(time.Millisecond), "observed": true})
+					check(u, json.NewEncoder(&log).Encode(record))
+				}
 			}
 		}
 		u.write(filepath.Join(dir, machine, "audit.jsonl"), log.String())
+		if machine == "laptop-copied" {
+			u.write(filepath.Join(dir, "yesterday", machine+".jsonl"), log.String())
+		}
 	}
 	return stopped
 }
@@ -150,9 +176,10 @@ func TestReportOfAFleet(t *testing.T) {
 	b.do(chromedp.Navigate("file://" + page))
 
 	b.want(visibleRows, stopped)
-	b.want(`document.querySelectorAll("#machines tbody tr").length`, 5)
+	b.want(`document.querySelectorAll("#machines tbody tr").length`, len(machines))
 	b.want(`document.querySelector("#busiest tbody code").textContent`, "Bash(git push *)")
 	b.want(`["Bash(sudo *)", "Read(.env)"].map(rule => unused.innerText.includes(rule))`, "true,false")
+	b.want(`unused.innerText.includes(".claude/settings.json:16")`, true)
 	b.want(`findings.innerText.includes("python3")`, true)
 	b.want(`[...document.querySelectorAll("figure rect:not(.pass) title")]
 		.reduce((sum, title) => sum + +title.textContent.split(" ").pop(), 0)`, stopped)
@@ -174,10 +201,12 @@ func TestReportOfAFleet(t *testing.T) {
 	b.keep("print.pdf", chromedp.PrintToPDF())
 	b.show("screen", "light")
 
-	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "TERRAFORM laptop"))
-	b.want(visibleRows, strings.Count(u.run("log", "--json", "--rule", "terraform", logs), `"laptop-`))
+	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "TERRAFORM runner"))
+	b.want(visibleRows, strings.Count(u.run("log", "--json", "--rule", "terraform", logs), `"runner-`))
 	b.do(chromedp.EmulateViewport(400, 800))
 	b.want("document.documentElement.scrollWidth", 400)
+	b.want(`one("#stopped .table").scrollWidth <= one("#stopped .table").clientWidth`, true)
+	b.keep("phone.png", chromedp.FullScreenshot(100))
 }
 
 func TestHostileTextStaysText(t *testing.T) {
@@ -196,7 +225,8 @@ func TestHostileTextStaysText(t *testing.T) {
 
 	var requests atomic.Int32
 	check(t, chromedp.Listen(b.ctx, func(event any) {
-		if _, sent := event.(*network.EventRequestWillBeSent); sent {
+		// The browser draws the icon of a date field from a data URL of its own.
+		if sent, ok := event.(*network.EventRequestWillBeSent); ok && !strings.HasPrefix(sent.Request.URL, "data:") {
 			requests.Add(1)
 		}
 	}))

@@ -14,7 +14,7 @@ import (
 // The places in the managed folder that a policy takes.
 const (
 	// DropIn holds its settings.
-	DropIn = "managed-settings.d/60-guardrail-standard.json"
+	DropIn = settings.StandardFile
 	// ScriptsDir holds what its hooks run.
 	ScriptsDir = "guardrail-standard"
 	// ExtensionsDir holds its agents, skills and commands, beside any that are there.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/guardrail/guardrail/internal/base/atomicfile"
 	"github.com/guardrail/guardrail/internal/base/machine"
+	"github.com/guardrail/guardrail/internal/config/settings"
 )
 
 // Each bundle is unpacked into a folder of its own below storeDir: a release. Claude Code reaches it by
@@ -26,10 +27,10 @@ import (
 // A link dangles if the current bundle lacks its target, and Claude Code skips it. The link to the
 // settings never dangles, since the hook would then ask about every call.
 const (
-	storeDir    = "guardrail"
-	currentLink = storeDir + "/current"
+	storeDir    = settings.BundleStore
+	currentLink = settings.BundleLink
 	lockName    = "lock"
-	receiptName = "receipt.json"
+	receiptName = settings.ReceiptFile
 
 	releasePrefix = "serial-"
 	nextPrefix    = "next-"

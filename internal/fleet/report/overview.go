@@ -1,54 +1,70 @@
 package report
 
-import "github.com/guardrail/guardrail/internal/author/lint"
+import (
+	"time"
+
+	"github.com/guardrail/guardrail/internal/audit"
+	"github.com/guardrail/guardrail/internal/author/lint"
+)
 
 // period says what the logs cover.
 type period struct {
 	Calls, Machines count
-	First, Last     text
+	// First and Last are days.
+	First, Last text
+	// Span is the length of a cell, in milliseconds.
+	Span int64
 }
 
-func newPeriod(s *Summary) *period {
+func newPeriod(s *Summary, total audit.Totals, machines int) *period {
 	return &period{
-		Calls:    count(s.total.all()),
-		Machines: count(len(s.machines)),
-		First:    timestamp(s.first),
-		Last:     timestamp(s.last),
+		Calls:    count(total.All()),
+		Machines: count(machines),
+		First:    text(s.first.UTC().Format(time.DateOnly)),
+		Last:     text(s.last.UTC().Format(time.DateOnly)),
+		Span:     spans[s.span].Milliseconds(),
 	}
 }
 
 // overview is the totals at the top of the page, and the counts of what needs attention.
 type overview struct {
-	Tiles             []tile
-	LintErrors        count
-	LintWarnings      count
-	ObservingMachines count
-	FailedCalls       count
-	DamagedLines      count
+	Tiles        []tile
+	LintErrors   count
+	LintWarnings count
+	// These go by each machine's last call.
+	ObservingMachines, MachinesBehind count
+	FailedCalls                       count
+	DamagedLines                      count
 }
 
 type tile struct {
-	Outcome outcome
-	Calls   count
+	Status status
+	Calls  count
 }
 
-func newOverview(r Review, findings []lint.Finding) overview {
+func newOverview(total audit.Totals, machines []machineRow, findings []lint.Finding, damaged int) overview {
 	view := overview{
 		LintErrors:   count(len(lint.Errors(findings))),
-		FailedCalls:  count(r.Summary.total[failed]),
-		DamagedLines: count(r.Damaged),
+		FailedCalls:  count(total[audit.Failed]),
+		DamagedLines: count(damaged),
 	}
-	for o, calls := range r.Summary.total {
-		view.Tiles = append(view.Tiles, tile{Outcome: outcome(o), Calls: count(calls)})
+	for _, s := range statuses(audit.Passed) {
+		view.Tiles = append(view.Tiles, tile{Status: s, Calls: count(total[s])})
 	}
 	for _, finding := range findings {
 		if finding.Severity == lint.Warning {
 			view.LintWarnings++
 		}
 	}
-	for _, machine := range r.Summary.machines {
-		if machine.observes {
+	for _, machine := range machines {
+		if len(machine.Setups) == 0 {
+			continue
+		}
+		if machine.Setups[0].Observes {
 			view.ObservingMachines++
+		}
+		if machine.Setups[0].Behind != "" {
+			view.MachinesBehind++
 		}
 	}
 	return view

@@ -3,7 +3,7 @@ package report
 import (
 	"bufio"
 	"crypto/sha256"
-	_ "embed" // for the page's three files
+	_ "embed" // for the page's files
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -20,9 +20,13 @@ var (
 	layout string
 	//go:embed page.css
 	style string
+	//go:embed chart.js
+	chartScript string
 	//go:embed page.js
-	script string
+	pageScript string
 )
+
+func script() string { return chartScript + "\n" + pageScript }
 
 // Review is what a page is made from.
 type Review struct {
@@ -41,11 +45,11 @@ type page struct {
 
 	Project text
 	Made    text
-	// Period is nil if no call is logged. Chart, Rules and Machines are then not shown.
+	// Period is nil if no call is logged. The chart, Rules and Machines are then not shown.
 	Period *period
+	Counts counts
 
 	Overview overview
-	Chart    chart
 	Rules    rulesSection
 	Findings []findingRow
 	Policy   policySection
@@ -69,22 +73,25 @@ func (r Review) Write(w io.Writer) error {
 
 func (r Review) page() page {
 	findings := lint.Policy(r.Policy)
+	byMachine, total := r.Summary.byMachine()
+	machines := newMachinesSection(r.Policy, byMachine)
+	rules := newRulesSection(r.Policy, total)
 	p := page{
 		SecurityPolicy: securityPolicy(),
 		Style:          template.CSS(style),
-		Script:         template.JS(script),
+		Script:         template.JS(script()),
 		Project:        text(r.Policy.Machine.Display("", r.Policy.Start)),
 		Made:           timestamp(r.Made),
-		Overview:       newOverview(r, findings),
+		Counts:         newCounts(r.Summary, rules.places, machines.places),
+		Overview:       newOverview(total.Totals, machines.Rows, findings, r.Damaged),
+		Rules:          rules,
 		Findings:       findingRows(r.Policy, findings),
 		Policy:         newPolicySection(r.Policy),
-		Stopped:        newStoppedSection(r.Summary),
+		Machines:       machines,
+		Stopped:        newStoppedSection(r.Summary, machines.places),
 	}
-	if r.Summary.total.all() > 0 {
-		p.Period = newPeriod(r.Summary)
-		p.Chart = newChart(r.Summary)
-		p.Rules = newRulesSection(r.Policy, r.Summary)
-		p.Machines = newMachinesSection(r.Policy, r.Summary)
+	if len(byMachine) > 0 {
+		p.Period = newPeriod(r.Summary, total.Totals, len(byMachine))
 	}
 	return p
 }
@@ -93,7 +100,7 @@ func (r Review) page() page {
 // If any text were not escaped, it could still run nothing and fetch nothing.
 func securityPolicy() text {
 	const format = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src '%s'; script-src '%s'"
-	return text(fmt.Sprintf(format, digest(style), digest(script)))
+	return text(fmt.Sprintf(format, digest(style), digest(script())))
 }
 
 // digest names a source in a Content-Security-Policy. A browser reads CRLF as LF.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unique"
 
 	"pgregory.net/rapid"
 
@@ -34,7 +35,6 @@ func write(t *testing.T, summary *Summary) string {
 
 func TestPage(t *testing.T) {
 	summary := NewSummary()
-	summary.Add(&audit.Record{Time: time.Unix(0, 0), Verdict: audit.Ask, Session: audit.CanarySession})
 	for i := range maxStopped + 1 {
 		summary.Add(&audit.Record{
 			Time:    time.Unix(int64(i), 0),
@@ -50,7 +50,7 @@ func TestPage(t *testing.T) {
 		"cut to the latest 2,000 of 2,001":        1,
 		`&lt;/script&gt;\x1b[2J`:                  maxStopped,
 		"</script>":                               1,
-		"2 of 3 deny and ask rules":               1,
+		"2</span> of 3 deny and ask rules":        1,
 		"settings.local.json</code> is discarded": 1,
 		"Bash(<b>":                                0,
 		"hunter2":                                 0,
@@ -104,22 +104,39 @@ func TestThePageHasNoUnmaskedString(t *testing.T) {
 	visit("page", reflect.TypeFor[page]())
 }
 
-func TestTheTimelineStaysSmallAndLosesNoCall(t *testing.T) {
+func TestLongerSpansLoseNoCall(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		summary := NewSummary()
-		times := rapid.SliceOfN(rapid.Int64Range(0, 250e9), 1, 300).Draw(t, "times")
+		times := rapid.SliceOfN(rapid.Int64Range(0, 1e7), 1, 300).Draw(t, "times")
 		for _, at := range times {
 			summary.Add(&audit.Record{Time: time.Unix(at, 0), Verdict: audit.Pass})
 		}
-		line := &summary.timeline
-		want := map[int64]int{}
+		want := map[cellKey]int{}
 		for _, at := range times {
-			want[line.barStart(toSeconds(time.Unix(at, 0)))]++
+			want[cellKey{start: time.Unix(at, 0).UTC().Truncate(spans[summary.span])}]++
 		}
-		for start, n := range want {
-			if line.bars[start].all() != n || len(line.bars) != len(want) || len(want) > maxBars {
-				t.Fatalf("got %v, want %v", line.bars, want)
+		for key, calls := range want {
+			c := summary.cells[key]
+			used := c.setups[unique.Make(setupFields{})]
+			if c.Totals.All() != calls || used.calls != calls || len(summary.cells) != len(want) {
+				t.Fatalf("got %v, want %v", summary.cells, want)
 			}
 		}
 	})
+}
+
+func TestWhoIsBehindOnTheStandard(t *testing.T) {
+	n := newest{managed: "m2", serials: map[string]int{"base": 7, "ci": 3}}
+	for has, want := range map[audit.Setup]text{
+		{Release: "v1", Group: "base", Serial: 6}: "behind serial 7",
+		{Release: "v1", Group: "ci", Serial: 3}:   "",
+		{Release: "v1", Managed: "m2"}:            "",
+		{Release: "v1", Managed: "m1"}:            "another managed policy",
+		{Release: "v1"}:                           "no managed policy",
+		{Policy: "of an older release"}:           "",
+	} {
+		if got := n.shortfall(setupFields{Setup: has}); got != want {
+			t.Errorf("%+v: got %q, want %q", has, got, want)
+		}
+	}
 }

@@ -5,25 +5,33 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/audit"
+	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
-const maxBusiest = 15
-
 type rulesSection struct {
-	Busiest []busyRule
-	// Unlisted counts the rules that stopped a call and are not among the busiest.
-	Unlisted count
-	Unused   []ruleCells
-	// Total counts the deny and ask rules, and UnusedCount those in Unused.
-	Total, UnusedCount count
+	// Counted has the busiest first.
+	Counted []countedRule
+	// Written are the policy's deny and ask rules, and Unused counts those that no call has matched.
+	Written       []writtenRule
+	Total, Unused count
+	// places says where each rule is in Counted.
+	places map[audit.RuleKey]int
 }
 
-type busyRule struct {
-	Rule  ruleCells
-	Calls count
-	// Share is the percentage of the busiest rule's calls.
-	Share length
+// A countedRule and a writtenRule have the same ID if they differ at most in their scope, since other
+// machines may have a rule in another one.
+type countedRule struct {
+	ID                           int
+	Rule                         ruleCells
+	Calls, Observed, AlsoMatched count
+}
+
+type writtenRule struct {
+	ID     int
+	Rule   ruleCells
+	Place  text
+	IsUsed bool
 }
 
 type ruleCells struct {
@@ -38,54 +46,40 @@ type ruleName struct {
 	IsGuard bool
 }
 
-func newRulesSection(p *policy.Policy, s *Summary) rulesSection {
-	ranked := s.rules.Ranked()
-	busiest := ranked[:min(len(ranked), maxBusiest)]
-	all := restrictions(p)
-	unused := unusedRules(all, ranked)
-	section := rulesSection{
-		Unlisted:    count(len(ranked) - len(busiest)),
-		Unused:      unused,
-		Total:       count(len(all)),
-		UnusedCount: count(len(unused)),
-	}
-	for _, busy := range busiest {
-		share := 100 * length(busy.Calls) / length(ranked[0].Calls)
-		section.Busiest = append(section.Busiest, busyRule{
-			Rule:  newRuleCells(busy.RuleKey),
-			Calls: count(busy.Calls),
-			Share: max(1, share),
+func newRulesSection(p *policy.Policy, total *audit.Tally) rulesSection {
+	section := rulesSection{places: map[audit.RuleKey]int{}}
+	ids := map[audit.RuleKey]int{} // Zero is that of a rule which no call has matched.
+	for i, each := range total.Ranked() {
+		key := withoutScope(each.RuleKey)
+		ids[key] = cmp.Or(ids[key], i+1)
+		section.places[each.RuleKey] = i
+		section.Counted = append(section.Counted, countedRule{
+			ID:          ids[key],
+			Rule:        newRuleCells(each.RuleKey),
+			Calls:       count(each.Calls),
+			Observed:    count(each.Observed),
+			AlsoMatched: count(each.AlsoMatched),
 		})
 	}
-	return section
-}
-
-// restrictions returns the deny and ask rules, with those of entries, as the log names them.
-func restrictions(p *policy.Policy) (keys []audit.RuleKey) {
+	addWritten := func(r *rule.Rule, e *policy.Entry) {
+		key := audit.KeyOf(r, e)
+		id := ids[withoutScope(key)]
+		written := writtenRule{ID: id, Rule: newRuleCells(key), Place: text(p.Place(r.Position())), IsUsed: id > 0}
+		section.Written = append(section.Written, written)
+		section.Total++
+		if !written.IsUsed {
+			section.Unused++
+		}
+	}
 	for _, r := range p.Enforced().DenyAndAsk() {
-		keys = append(keys, audit.KeyOf(r, nil))
+		addWritten(r, nil)
 	}
 	for _, e := range p.Block().Restrictive {
 		for _, r := range e.Rules {
-			keys = append(keys, audit.KeyOf(r, e))
+			addWritten(r, e)
 		}
 	}
-	return keys
-}
-
-// unusedRules ignores a rule's scope, since other machines may have the rule in another one.
-func unusedRules(all []audit.RuleKey, counts []*audit.RuleCount) []ruleCells {
-	used := map[audit.RuleKey]bool{}
-	for _, counted := range counts {
-		used[withoutScope(counted.RuleKey)] = true
-	}
-	var unused []ruleCells
-	for _, key := range all {
-		if !used[withoutScope(key)] {
-			unused = append(unused, newRuleCells(key))
-		}
-	}
-	return unused
+	return section
 }
 
 func withoutScope(key audit.RuleKey) audit.RuleKey {
@@ -126,6 +120,8 @@ func describeGuard(name string) text {
 		return "The permission mode"
 	case "(unknown)":
 		return "A command that cannot be known"
+	case "(approval)":
+		return "Every part is allowed"
 	case "(failure)":
 		return "An error in the guard"
 	}

@@ -18,7 +18,7 @@ type stoppedSection struct {
 	Seen, Listed count
 	MaxPrinted   count
 	// Outcomes are those that the reader can narrow the list to.
-	Outcomes []outcome
+	Outcomes []status
 	Calls    []callRow
 }
 
@@ -29,6 +29,8 @@ type callRow struct {
 	Tool, Folder text
 	Reasons      []reasonItem
 	Machine, Who text
+	// MachineRow is the place of its machine in the page.
+	MachineRow int
 }
 
 type reasonItem struct {
@@ -38,16 +40,18 @@ type reasonItem struct {
 	File, Details text
 }
 
-func newStoppedSection(s *Summary) stoppedSection {
+func newStoppedSection(s *Summary, machines map[string]machinePlace) stoppedSection {
 	records := s.stopped.Records()
 	section := stoppedSection{
 		Seen:       count(s.stopped.Seen),
 		Listed:     count(len(records)),
 		MaxPrinted: maxPrinted,
-		Outcomes:   objections(),
+		Outcomes:   statuses(audit.Observed),
 	}
 	for _, record := range slices.Backward(records) {
-		section.Calls = append(section.Calls, newCallRow(record))
+		row := newCallRow(record)
+		row.MachineRow = machines[record.Machine].row
+		section.Calls = append(section.Calls, row)
 	}
 	return section
 }
@@ -61,7 +65,7 @@ func newCallRow(r *audit.Record) callRow {
 		Tool:    text(r.Tool),
 		Folder:  text(r.Folder),
 		Machine: text(r.Machine),
-		Who:     joined(r.Agent, r.Subagent, r.Session),
+		Who:     joined(r.User, r.Agent, r.Subagent, r.Session),
 	}
 	for _, reason := range r.Reasons {
 		row.Reasons = append(row.Reasons, newReasonItem(reason, r.Verdict))
@@ -70,9 +74,9 @@ func newCallRow(r *audit.Record) callRow {
 }
 
 func outcomeBadge(r *audit.Record) badge {
-	o := outcomeOf(r)
+	o := status(r.Status())
 	switch {
-	case o != observed:
+	case r.Status() != audit.Observed:
 		return badge{Class: o.Class(), Label: text(o.String())}
 	case r.Verdict == audit.Error:
 		return badge{Class: o.Class(), Label: "Would block"}

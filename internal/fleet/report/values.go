@@ -46,11 +46,6 @@ func (n count) Of(noun string) string {
 	return n.String() + " " + noun + "s"
 }
 
-// length is a coordinate or a size in an SVG drawing.
-type length float64
-
-func (l length) String() string { return strconv.FormatFloat(float64(l), 'f', 1, 64) }
-
 // badge is a label in the colour of a class of page.css.
 type badge struct{ Class, Label text }
 
