@@ -37,6 +37,7 @@ func (r *Record) Append(buffer []byte) []byte {
 	w.textMember("tool", r.Tool)
 	w.textMember("watched", r.Watched)
 	w.jsonMember("input", r.Input)
+	w.textsMember("sql", r.SQL)
 	w.textsMember("reads", r.Reads)
 	w.textsMember("writes", r.Writes)
 	w.reasonsMember("reasons", r.Reasons)

@@ -66,6 +66,9 @@ func NewRecord(o Outcome) Record {
 	if len(record.Reasons) > 0 {
 		record.Verdict = record.Reasons[0].Verdict
 	}
+	if hasOmission && record.Verdict.Stops() {
+		record.SQL = keptSQL(r)
+	}
 	if o.Permit != "" {
 		record.Permit = o.Permit
 		record.Verdict = Pass

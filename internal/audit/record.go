@@ -62,6 +62,8 @@ type Record struct {
 	Watched string `json:"watched"`
 	// Input is an object with what may be kept of the tool's input.
 	Input jsontext.Value `json:"input"`
+	// SQL has the verbs and tables of a stopped call's statements, where Input leaves some of it out.
+	SQL []string `json:"sql"`
 	// Reads and Writes are the paths that the call touches. "dir/**" is all that is below dir.
 	Reads  []string `json:"reads"`
 	Writes []string `json:"writes"`
@@ -117,6 +119,13 @@ func (r *Reason) Name() string {
 
 // Subject returns what a call is about: its command, path or URL, or else its whole input.
 func (r *Record) Subject() string {
+	if len(r.SQL) > 0 {
+		return "SQL: " + strings.Join(r.SQL, "; ") + ", in " + r.mainInput()
+	}
+	return r.mainInput()
+}
+
+func (r *Record) mainInput() string {
 	input, _ := jsondoc.Parse("", r.Input)
 	main := input.Get(tool.Lookup(r.Tool).MainInput).Str()
 	switch {

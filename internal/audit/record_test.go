@@ -318,3 +318,23 @@ func FuzzCommand(f *testing.F) {
 	f.Add("cat <<E | sh -c \"echo `x` > $'f'\" # c\n$(a <<<b)\nE\n")
 	f.Fuzz(func(t *testing.T, command string) { logged(t, "Bash", input{"command": command}) })
 }
+
+func TestAStoppedStatementKeepsItsVerbsAndTables(t *testing.T) {
+	m := newMachine(`{"permissions": {"deny": ["Bash(psql *)", "mcp__db"]}}`)
+	const sql = "select * from users;\ndelete from orders\nwhere email = 'ann@example.com';\ndrop table carts"
+	for tool, in := range map[string]input{
+		"Bash":           {"command": "psql shop <<EOF\n" + sql + "\nEOF"},
+		"Monitor":        {"command": `psql -c "` + sql + `"`},
+		"mcp__db__query": {"query": sql},
+		"mcp__db__batch": {"statements": []string{sql}},
+	} {
+		payload, _ := json.Marshal(input{"tool_name": tool, "tool_input": in, "cwd": "/p"})
+		_, outcomes := protocol.Answer(m, bytes.NewReader(payload), hookconfig.HookOptions{})
+		record := NewRecord(Outcome(outcomes[0]))
+		line := string(record.Append(nil))
+		const want = `"sql":["DELETE orders","DROP carts","SELECT users"]`
+		if !strings.Contains(line, want) || strings.Contains(line, "ann") {
+			t.Errorf("%s: got %s", tool, line)
+		}
+	}
+}

@@ -1,8 +1,6 @@
 package does
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/sqltext"
@@ -29,28 +27,9 @@ func ToolDropsData(name string, input map[string]any) Finding {
 	if (endsInThing && hasAny(terms, wipingVerbs)) || namesThingFirst {
 		return wipes("what its name says", "")
 	}
-	takesText := hasAny(terms, "search find docs documentation")
-	return inputWipes("", input, !takesText)
-}
-
-// inputWipes judges the value of an input, and all that it holds.
-func inputWipes(key string, value any, runsQueries bool) Finding {
 	result := nothing
-	switch value := value.(type) {
-	case string:
-		terms := termsOf(key)
-		isQuery := runsQueries && hasAny(terms, "query queries q command script ddl")
-		if isQuery || hasAny(terms, "sql statement statements") {
-			return findingOf(sqltext.Wipes(program.AnySQL, value))
-		}
-	case []any:
-		for _, item := range value {
-			result = worse(result, inputWipes(key, item, runsQueries))
-		}
-	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			result = worse(result, inputWipes(name, value[name], runsQueries))
-		}
+	for _, text := range toolSQL(name, input) {
+		result = worse(result, findingOf(sqltext.Wipes(program.AnySQL, text)))
 	}
 	return result
 }
