@@ -11,8 +11,9 @@ import (
 
 // everydayTree is a project with an ignored .env, a branch, a stash, and another repository inside it.
 const everydayTree = `set -e
-mkdir -p project/.claude project/src/util project/docs && cd project
-echo '{"permissions": {"deny": ["Read(.env)"], "allow": ["Bash(go test *)", "Bash(git add *)", "Bash(git commit *)"]},
+mkdir -p project/.claude project/src/util project/docs other && echo a > other/.env && cd project
+echo '{"permissions": {"deny": ["Read(.env)"], "additionalDirectories": ["/home/dev/other"],
+  "allow": ["Bash(go test *)", "Bash(git add *)", "Bash(git commit *)"]},
   "guardrail": {"deny": "Read(*.key)", "allow": {"rule": "Bash(gh *)", "when": {"does": "read-only"}}}}' \
   > .claude/settings.json
 printf '.env\n*.key\nvendor\n' > .gitignore

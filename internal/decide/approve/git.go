@@ -7,12 +7,14 @@ import (
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
 	"github.com/guardrail/guardrail/internal/base/git"
+	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
 // gitShowsUnnamed reports whether git could print a file that may not be read. The history
-// holds files that the working tree no longer has, so only a list of files rules that out.
+// holds files that the working tree no longer has, so only a list of files, or a look at the commits,
+// rules that out.
 func (l *line) gitShowsUnnamed(run *effect.Run) bool {
 	showsContent := printsContent(run.Invocation)
 	if !showsContent && !run.Is("git show") {
@@ -21,6 +23,9 @@ func (l *line) gitShowsUnnamed(run *effect.Run) bool {
 	repository := git.Find(l.Policy.Machine, l.Policy.Machine.Resolve(run.WorkDir))
 	if repository == nil {
 		return showsContent
+	}
+	if l.comparesOutside(repository, run) {
+		return true
 	}
 	isInside := l.Policy.Inside(repository.Top)
 	if isInside && !l.isRestricted(run.WorkDir) {
@@ -33,7 +38,7 @@ func (l *line) gitShowsUnnamed(run *effect.Run) bool {
 		return true
 	}
 	if !keepsToIndex(l.Request, run) {
-		return true
+		return !l.historyShowsOnlyAllowed(run)
 	}
 	if !run.Is("git diff") {
 		return false // git grep is an ordinary reader, and nothing has objected to it.
@@ -41,7 +46,17 @@ func (l *line) gitShowsUnnamed(run *effect.Run) bool {
 	top := repository.Top
 	selection := &filewalk.Selection{Tracked: true}
 	tracked := filewalk.Search{Root: top, As: top, Selection: selection, Rules: l.readRules()}
-	return len(l.effects.Walker.Find(tracked)) > 0
+	return len(l.effects.Walker.Find(tracked)) > 0 && !l.historyShowsOnlyAllowed(run)
+}
+
+// comparesOutside reports whether git diff is given a path outside its repository. It then compares
+// whole folders as with --no-index, of which the analysis knows nothing.
+func (l *line) comparesOutside(repository *git.Repository, run *effect.Run) bool {
+	m := l.Policy.Machine
+	isOutside := func(operand program.Argument) bool {
+		return !machine.Within(repository.Top, m.Resolve(m.Join(run.WorkDir, operand.Text)))
+	}
+	return run.Is("git diff") && !run.Has("--no-index") && slices.ContainsFunc(run.Operands, isOutside)
 }
 
 // topsOf returns the paths by which rules know the top of the repository that a folder is in.

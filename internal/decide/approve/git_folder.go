@@ -8,7 +8,6 @@ import (
 	"github.com/guardrail/guardrail/internal/analysis/does"
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/base/git"
-	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 	"github.com/guardrail/guardrail/internal/policy"
@@ -98,20 +97,15 @@ const repositoryVariables = `GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE
 // pathspecFilter returns a test that passes at least the files that some pathspecs pick, by their names from the top.
 func (l *line) pathspecFilter(repository *git.Repository, dir string, words []string) (func(string) bool, bool) {
 	m := l.Policy.Machine
-	var patterns []string
+	dir = m.Resolve(dir)
 	for _, word := range words {
-		pattern, isInside := machine.Below(repository.Top, path.Clean(m.Join(m.Resolve(dir), word)))
+		isInside := machine.Within(repository.Top, path.Clean(m.Join(dir, word)))
 		hasMagic := strings.HasPrefix(word, ":") || strings.ContainsAny(word, `[?\`)
 		if !isInside || hasMagic {
 			return nil, false
 		}
-		patterns = append(patterns, pattern)
 	}
-	return func(name string) bool {
-		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
-			return pattern == "" || glob.Wildcard(pattern, name) || glob.Wildcard(pattern+"/*", name)
-		})
-	}, true
+	return repository.ParsePathspecs(dir, words).Match, true
 }
 
 // mayHaveMadeRepository reports whether the line may turn a folder into a repository before git runs there.

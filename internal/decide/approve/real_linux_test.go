@@ -110,6 +110,30 @@ false && echo > :temp:; tail :temp:
 cat src/a | tee :temp: @
 time cat @ || exit 1`
 
+// laterHistory takes the denied files out of the index. One comes back for a while, on a branch that is merged.
+const laterHistory = `set -e
+change() { echo $1 >> $2; git add $2; git commit -qm change $2; }
+git reset -q; git rm -qr --cached api/.env web/.env secrets; git commit -qm untrack
+change 5 src/a; git branch fork; git switch -qc side
+change CANARY deep/.env; git rm -q deep/.env; git commit -qm removed; change 6 web/a
+git switch -q main; change 7 src/a; git merge -q side -m merged; change 8 api/a; git tag -a v2 -m v2
+git switch -qc leak; change CANARY gen/.env; git switch -q main; change 9 src/a; change 10 src/a
+echo CANARY > payload/.env; git stash -qu -- payload; echo >> api/a; git stash -q; echo >> src/a; git gc -q`
+
+const historyForms = `git :shows: :later:
+git :shows: :later: :later:
+git :shows: :later:..:later:
+git :shows: :later:...:later:
+git :shows: :later: -- @
+git -C :dir: :shows: :later: .
+git :shows:
+git diff $(git merge-base :later: :later:)
+git :shows: $(git merge-base :later: :later:) :later:
+git :shows: $(git merge-base :later: :later:)..:later:
+git :shows: $(git rev-parse :later:)~1
+git grep CANARY :later:
+git stash show -p :later:`
+
 // choices holds what each word between colons may become. Semicolons separate them.
 var choices = [][2]string{
 	{":git:", `:shows:;:shows: :rev:;:shows: :rev: :rev:;:shows: :rev: -- @;:shows: :rev:..:rev:;:shows: :rev:...:rev:
@@ -123,6 +147,8 @@ var choices = [][2]string{
 		branch --show-current;rev-parse --abbrev-ref HEAD;rev-parse HEAD:secrets/k;ls-files`},
 	{":rev:", `HEAD;HEAD~1;HEAD~2;HEAD~3;HEAD^;main;main~1;clean;clean~1;stash;key;keys;none;:blob:;:tree:;:commit:
 		':blob:^{}';v1-0-g:blob:`},
+	{":later:", `HEAD;HEAD;HEAD~1;HEAD~2;HEAD~3;HEAD~3^2;HEAD~3^2~1;HEAD~4;HEAD~6;fork;side;side^;side~2;leak;leak^;v2
+		stash;0;1;key;:commit:;^main;ORIG_HEAD`},
 	{":lister:", `find :dir: :tests:;find :dir: :tests:;git ls-files;git ls-files @;git ls-files '*a';grep -rl '' :dir:
 		grep -rl --include=a '' :dir:;grep -l '' @ @;ls :dir:;ls @;cat list;git diff --name-only`},
 	{":filter:", `sort;head -3;grep -v o;grep -o '.*v';sed s/a$/.env/;xargs grep -l '';sort - list;tail -c 9`},
@@ -246,13 +272,28 @@ func TestApprovedLinesOpenOnlyWhatIsAllowed(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	plain := strings.Split(strings.Join(someCommands, "\n"), "\n")
-	for range 3000 {
+	for range 2000 {
 		lines = append(lines, randomLine(random, plain, 3))
 	}
 	withHashes := hashes(t)
 	for range 5000 {
 		lines = append(lines, withHashes.Replace(randomLine(random, strings.Split(forms, "\n"), 1)))
 	}
+	runApproved(t, p, lines, "cp ,git -C,&& git,=$(git,-exec,| xargs,awk,sed s,> /tmp,git show,log -p")
+
+	if output, err := run(t, project, laterHistory); err != nil {
+		t.Fatal(output, err)
+	}
+	lines = nil
+	for range 1500 {
+		lines = append(lines, withHashes.Replace(randomLine(random, strings.Split(historyForms, "\n"), 1)))
+	}
+	runApproved(t, p, lines, "show HEAD,diff --cached,log -p -2,...,diff $(git,stash show,grep CANARY")
+}
+
+// runApproved runs the lines that are approved. Each of some texts, which commas separate, must be in a few of them.
+func runApproved(t *testing.T, p *policy.Policy, lines []string, expected string) {
+	t.Helper()
 	approved := map[string]bool{}
 	for _, line := range lines {
 		if approved[line] || !approves(p, settings.AcceptEdits, line) {
@@ -272,13 +313,13 @@ func TestApprovedLinesOpenOnlyWhatIsAllowed(t *testing.T) {
 		}
 	}
 	t.Logf("%d approved lines were run", len(approved))
-	for form := range strings.SplitSeq("cp ,git -C,&& git,=$(git,-exec,| xargs,awk,sed s,> /tmp,git show,log -p", ",") {
+	for text := range strings.SplitSeq(expected, ",") {
 		count := 0
 		for line := range approved {
-			count += min(1, strings.Count(line, form))
+			count += min(1, strings.Count(line, text))
 		}
 		if count < 3 {
-			t.Errorf("only %d lines with %q were approved, which shows too little", count, form)
+			t.Errorf("only %d lines with %q were approved, which shows too little", count, text)
 		}
 	}
 }

@@ -1,0 +1,212 @@
+package approve
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardrail/guardrail/internal/base/git"
+	"github.com/guardrail/guardrail/internal/catalog/program"
+)
+
+// This file reads the usual revisions. One that is unusual, ambiguous or no commit keeps its prompt.
+
+// revision is a commit that a command names.
+type revision struct {
+	*git.Commit
+	// orAncestor is set for a merge base, which is not worked out: Commit is one of its two commits.
+	orAncestor bool
+	// beside is the other one, if it is known.
+	beside git.ID
+	// isExcluded marks the start of a range.
+	isExcluded bool
+}
+
+// operands are those of a git command, sorted out.
+type operands struct {
+	ends      []revision
+	pathspecs []string
+	hasRange  bool
+	// hasObjectPath is set by REV:path, which the analysis has taken for a read of that path.
+	hasObjectPath bool
+}
+
+func (h *history) readOperands(dir string) (given operands, ok bool) {
+	if h.Is("git stash show") {
+		return h.readStash()
+	}
+	for _, operand := range h.Operands {
+		if operand.Role == program.Pattern {
+			continue
+		}
+		mustBePath := operand.Index > h.Dashes || len(given.pathspecs) > 0
+		if !mustBePath && h.readRevisions(operand.Text, &given) {
+			continue
+		}
+		// Without a -- after it, git refuses a word that is both a file and a revision.
+		isFollowedByDashes := operand.Index < h.Dashes && h.hasDashes
+		if !mustBePath && (isFollowedByDashes || !exists(h.Request, dir, operand.Text)) {
+			return given, false
+		}
+		given.pathspecs = append(given.pathspecs, operand.Text)
+	}
+	return given, true
+}
+
+func (h *history) readStash() (given operands, ok bool) {
+	name := "0"
+	if len(h.Operands) > 0 {
+		name = h.Operands[0].Text
+	}
+	if strings.Trim(name, "0123456789") == "" {
+		name = "stash@{" + name + "}"
+	}
+	stash, ok := h.resolve(name)
+	return operands{ends: []revision{stash}}, ok && len(h.Operands) <= 1
+}
+
+// readRevisions adds what one operand names, and reports whether it is understood.
+func (h *history) readRevisions(word string, given *operands) bool {
+	if name, _, isPath := strings.Cut(word, ":"); isPath {
+		_, isCommit := h.resolve(name)
+		given.hasObjectPath = true
+		printsPath := h.Is("git show") || h.Is("git cat-file")
+		return (isCommit || name == "") && isObjectPath(word) && printsPath
+	}
+	first, second, isRange := strings.Cut(word, "..")
+	if !isRange {
+		end, ok := h.resolve(word)
+		if ok {
+			given.ends = append(given.ends, end)
+		}
+		return ok
+	}
+	second, isSymmetric := strings.CutPrefix(second, ".")
+	from, fromOK := h.resolve(cmp.Or(first, "HEAD"))
+	to, toOK := h.resolve(cmp.Or(second, "HEAD"))
+	isBaseOfBase := isSymmetric && (from.orAncestor || to.orAncestor)
+	if !fromOK || !toOK || word == ".." || isBaseOfBase {
+		return false
+	}
+	from.isExcluded = true
+	if isSymmetric {
+		from = revision{Commit: to.Commit, orAncestor: true, beside: from.ID}
+	}
+	given.hasRange = true
+	given.ends = append(given.ends, from, to)
+	return true
+}
+
+// resolve returns the commit of a name, after steps such as ~2.
+func (h *history) resolve(word string) (revision, bool) {
+	name, steps := cutSteps(word)
+	start, ok := h.resolveName(name)
+	if !ok || (start.orAncestor && steps != "") {
+		return start, false
+	}
+	for ok && steps != "" {
+		kind := steps[0]
+		rest := strings.TrimLeft(steps[1:], "0123456789")
+		count, err := strconv.Atoi(cmp.Or(steps[1:len(steps)-len(rest)], "1"))
+		if err != nil || (kind != '~' && kind != '^') {
+			return start, false
+		}
+		start.Commit, ok = h.step(start.Commit, kind, count)
+		steps = rest
+	}
+	return start, ok
+}
+
+// step goes back count generations for ~, and to the parent of that number for ^.
+func (h *history) step(commit *git.Commit, kind byte, count int) (*git.Commit, bool) {
+	parent := 0
+	if kind == '^' && count > 0 {
+		parent = count - 1
+		count = 1
+	}
+	for range count {
+		if parent >= len(commit.Parents) || !h.hasTime() {
+			return nil, false
+		}
+		var err error
+		commit, err = h.objects.Commit(commit.Parents[parent])
+		if err != nil {
+			return nil, false
+		}
+	}
+	return commit, true
+}
+
+func (h *history) resolveName(name string) (revision, bool) {
+	if origins := h.origins[name]; origins != nil {
+		return h.resolveCapture(origins)
+	}
+	ids := slices.Compact(h.meanings(name))
+	if len(ids) != 1 || ids[0] == "" {
+		return revision{}, false
+	}
+	commit, err := h.objects.Commit(ids[0])
+	return revision{Commit: commit}, err == nil
+}
+
+// resolveCapture returns what stands for one revision, or for the merge base of two.
+func (h *history) resolveCapture(origins []string) (revision, bool) {
+	last, ok := h.resolve(origins[len(origins)-1])
+	if !ok || len(origins) == 1 {
+		return last, ok
+	}
+	first, ok := h.resolve(origins[0])
+	base := revision{Commit: last.Commit, orAncestor: true}
+	if ok && !first.orAncestor && !last.orAncestor {
+		base.beside = first.ID
+	}
+	return base, true
+}
+
+// meanings returns each object that git could take a name for. An empty ID is one that is not known.
+func (h *history) meanings(name string) (ids []git.ID) {
+	if name == "HEAD" || name == "@" {
+		return []git.ID{h.head()}
+	}
+	if number, isStash := strings.CutPrefix(name, "stash@{"); isStash {
+		stashes := h.repository.Log("refs/stash")
+		at, err := strconv.Atoi(strings.TrimSuffix(number, "}"))
+		if err != nil || at < 0 || at >= len(stashes) {
+			return nil
+		}
+		return stashes[at : at+1]
+	}
+	if !git.IsValidRef(name) {
+		return nil
+	}
+	if !strings.HasPrefix(name, "refs/") && isFile(h.Request, h.repository.Dir, name) {
+		ids = append(ids, h.repository.Pointer(name))
+	}
+	fullNames := []string{
+		name, "refs/" + name, git.Tags + name, git.Heads + name, git.Remotes + name, git.Remotes + name + "/HEAD",
+	}
+	for _, full := range fullNames {
+		if !strings.HasPrefix(full, "refs/") {
+			continue
+		}
+		if last, exists := h.refs.Resolve(full); exists {
+			ids = append(ids, h.refs.Value(last))
+		}
+	}
+	if head := h.head(); head != "" && mayBeHash(name) && !strings.Contains(name, "-") {
+		ids = append(ids, h.objects.Expand(name, head))
+	}
+	return ids
+}
+
+func (h *history) head() git.ID {
+	branch, err := h.repository.Head()
+	switch {
+	case err != nil:
+		return ""
+	case branch == "":
+		return h.repository.Pointer("HEAD")
+	}
+	return h.refs.Value(git.Heads + branch)
+}
