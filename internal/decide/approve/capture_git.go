@@ -19,7 +19,7 @@ func (l *line) gitOutputs(run *effect.Run) []string {
 		return nil
 	}
 	c, ok := l.enterRepository(command{dir: run.Dir, argv: run.Argv})
-	if !ok || slices.Contains(c.argv, "--") {
+	if !ok {
 		return nil
 	}
 	switch strings.Join(c.argv[1:], " ") {
@@ -29,7 +29,48 @@ func (l *line) gitOutputs(run *effect.Run) []string {
 		l.branchRuns = append(l.branchRuns, run.Command())
 		return l.branchOutputs(c.dir)
 	}
-	return l.commitOutputs(program.Parse(c.argv))
+	inv := program.Parse(c.argv)
+	if inv.Is("git log") {
+		return l.logOutputs(c.dir, inv)
+	}
+	if slices.Contains(c.argv, "--") {
+		return nil // rev-parse prints it again.
+	}
+	return l.commitOutputs(inv)
+}
+
+// logOutputs is [line.gitOutputs] for the id of the last commit, or of the last that has changed some files.
+func (l *line) logOutputs(dir string, inv *program.Invocation) []string {
+	format, _ := inv.Value("--format", "--pretty")
+	count, _ := inv.Value("-n")
+	printsID := program.Lists("%H %h format:%H format:%h", format)
+	printsOne := inv.Has("-1") || count == "1"
+	namesRevision := len(inv.Operands) > 0 && inv.Operands[0].Index < inv.Dashes
+	repository := l.repositoryAt(dir)
+	if !printsID || !printsOne || len(inv.Options) != 2 || namesRevision {
+		return nil
+	}
+	if repository == nil {
+		return nil
+	}
+	if config := repository.Config(); config.Err != nil || config.Last("log.showsignature").IsTrue() {
+		return nil // Git would print what gpg says too.
+	}
+	if len(inv.Operands) > 0 {
+		return []string{l.standIn("", "HEAD"), ""}
+	}
+	return []string{l.standIn("HEAD"), ""}
+}
+
+// standIn returns a new word for the id of a revision, or of the merge base of two. With
+// an empty first one, it is any ancestor of the second.
+func (l *line) standIn(revisions ...string) string {
+	if l.origins == nil {
+		l.origins = map[string][]string{}
+	}
+	id := fmt.Sprintf("%s%08d", idPrefix, len(l.origins))
+	l.origins[id] = revisions
+	return id
 }
 
 func (l *line) topOutputs(dir string) []string {
@@ -71,14 +112,10 @@ func (l *line) commitOutputs(inv *program.Invocation) []string {
 	if !isMergeBase && !isTip && !isParsed {
 		return nil
 	}
-	outputs := []string{fmt.Sprintf("%s%08d", idPrefix, len(l.origins)), ""}
+	outputs := []string{l.standIn(revisions...), ""}
 	if isParsed {
 		outputs = append(outputs, revisions[0]) // It prints a word that is no revision as it is.
 	}
-	if l.origins == nil {
-		l.origins = map[string][]string{}
-	}
-	l.origins[outputs[0]] = revisions
 	return outputs
 }
 

@@ -62,7 +62,7 @@ func (l *line) expand(run *effect.Run) (c command, known bool) {
 	for _, word := range run.Words {
 		if !effect.Known(word) {
 			// echo does nothing with its words but print them.
-			if run.Argv[0] != "echo" {
+			if run.Argv[0] != "echo" && !l.testsText(run) {
 				return c, false
 			}
 			word = effect.Fill(word, "x")
@@ -73,6 +73,19 @@ func (l *line) expand(run *effect.Run) (c command, known bool) {
 		c.argv = append(c.argv, l.effects.Expand(run.Dir, word)...)
 	}
 	return c, true
+}
+
+// testsText reports whether a command only tests whether a text is empty, or compares two.
+func (l *line) testsText(run *effect.Run) bool {
+	args := run.Words[1:]
+	if run.Argv[0] == "[" && len(args) > 0 {
+		args = args[:len(args)-1]
+	}
+	isTest := run.Argv[0] == "[" || run.Argv[0] == "test"
+	testsEmpty := len(args) == 2 && (args[0] == "-z" || args[0] == "-n")
+	compares := len(args) == 3 && (args[1] == "=" || args[1] == "!=")
+	keepsWords := l.unsplit[run.Offset] && !slices.ContainsFunc(args, effect.IsGlob)
+	return isTest && keepsWords && (testsEmpty || compares)
 }
 
 // approveAsWritten returns what would let Claude Code run a command if it stood alone, written plainly.

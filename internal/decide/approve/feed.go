@@ -13,15 +13,19 @@ import (
 // find -exec and xargs hand names to a program. Which of them it gets, in which order and how many at a
 // time cannot be known. So the program must read each name on its own, and every possible name is checked.
 
-// readers take any number of files, even none, and read each without going into a folder.
-const readers = `awk cat cut egrep fgrep file grep head jq ls md5sum nl sed sha1sum sha256sum sort stat tail wc`
+// readers take any number of files, even none, and open no file inside a folder.
+const readers = `awk cat cut du egrep fgrep file grep head jq ls md5sum nl sed sha1sum sha256sum sort stat tail wc`
 
 // namers print something about each word, and open nothing.
 const namers = "basename dirname echo"
 
-// feedsOnlyReaders reports whether a run is find or xargs, and starts only readers of files that may be read.
+// feedsOnlyReaders reports whether a run is find or xargs, and starts only readers of files that may be
+// read. It may also be such a reader, with a $(…) that lists its files.
 func (l *line) feedsOnlyReaders(at int) bool {
 	run := &l.effects.Runs[at]
+	if run.Words[len(run.Words)-1] == effect.Unknown {
+		return l.readsListed(at)
+	}
 	c, known := l.expand(run)
 	if !known || len(c.assignments) > 0 {
 		return false
@@ -33,6 +37,17 @@ func (l *line) feedsOnlyReaders(at int) bool {
 		return l.xargsRunsReader(at, c)
 	}
 	return false
+}
+
+func (l *line) readsListed(at int) bool {
+	run := l.effects.Runs[at]
+	run.Words = slices.Concat(run.Words[:len(run.Words)-1], []string{placeholder})
+	c, known := l.expand(&run)
+	lister, isListed := l.sourceOf(at, l.listers)
+	if !known || len(c.assignments) > 0 || !isListed {
+		return false
+	}
+	return l.readsEachName(c.dir, c.argv, placeholder) && l.outputMayBeRead(lister, false)
 }
 
 func (l *line) findRunsReaders(c command) bool {
@@ -109,10 +124,12 @@ func (l *line) readsEachName(dir string, words []string, token string) bool {
 // inputMayBeRead reports whether the input of a run holds only the names of files that may be read.
 // They end with a null byte, or else with a newline.
 func (l *line) inputMayBeRead(at int, nullEnded bool) bool {
-	at, ok := l.feederOf(at)
-	if !ok {
-		return false
-	}
+	feeder, isFed := l.sourceOf(at, l.feeders)
+	return isFed && l.outputMayBeRead(feeder, nullEnded)
+}
+
+// outputMayBeRead is [line.inputMayBeRead] for what a run prints.
+func (l *line) outputMayBeRead(at int, nullEnded bool) bool {
 	run := &l.effects.Runs[at]
 	c, known := l.expand(run)
 	if !known || c.argv[0] != run.Name {
@@ -142,9 +159,9 @@ func (l *line) inputMayBeRead(at int, nullEnded bool) bool {
 	return l.matchesMayBeRead(run, c.dir, inv)
 }
 
-// feederOf returns the run whose output is all the input of another.
-func (l *line) feederOf(at int) (int, bool) {
-	offset, isFed := l.feeders[l.effects.Runs[at].Offset]
+// sourceOf returns the run whose output another gets, by [shape.feeders] or [shape.listers].
+func (l *line) sourceOf(at int, sources map[int]int) (int, bool) {
+	offset, isFed := sources[l.effects.Runs[at].Offset]
 	for i := at - 1; isFed && i >= 0; i-- {
 		if run := &l.effects.Runs[i]; run.Offset == offset && !run.Launched {
 			return i, true

@@ -135,7 +135,9 @@ func mayBeHash(name string) bool {
 // namesOnlyFiles reports whether git is limited to files that appear in the line, each by its own name.
 func namesOnlyFiles(r *policy.Request, run *effect.Run) bool {
 	followsLines := run.Has("-L") && !run.Is("git blame")
-	if followsLines || run.Has("--follow", "--full-diff", "-C", "--find-copies", "--find-copies-harder") {
+	// Before the subcommand, -C names a folder.
+	findsCopies := slices.ContainsFunc(run.Options, func(o program.Option) bool { return o.Depth > 0 && o.Is("-C") })
+	if followsLines || findsCopies || run.Has("--follow", "--full-diff", "--find-copies", "--find-copies-harder") {
 		return false
 	}
 	files := 0

@@ -45,6 +45,7 @@ ln -s . self; ln -s deep/er er; ln -s ../gen/g links/g; ln -s ../../src/a deep/e
 printf '../out/o\0' > list; echo 'd41d8cd98f00b204e9800998ecf8427e  ../out/o' > sums
 mkdir -p 'odd/a ../out' 'odd/q"' dash && echo > 'odd/a ../out/o' && echo > 'odd/q"/a' && echo > dash/-R
 echo > 'odd/a api' && mkdir 'odd/b api' && echo > 'odd/b api/.env.example' && git add odd dash src/o
+echo 'a -o -v a[$(touch${IFS}../out/ran)] -o a' > trap
 tar cf a.tar src/a; git tag key HEAD:secrets/k; git tag keys HEAD:secrets
 # Git touches the folder outside if it obeys the configuration of another repository.
 git init -q nested && mkdir nested/sub && echo > nested/a && git -C nested add a && git -C nested commit -qm one
@@ -96,6 +97,11 @@ find :dir: :tests: -print0 | xargs -0 :reader:
 :lister: | xargs -I{} :reader: {}
 cd :dir:; :lister: | xargs -n1 :reader:
 :lister: 2>&1 | xargs :reader:
+:reader: $(:lister:)
+:reader: $(:lister: | :filter:)
+:reader: "$(:lister:)"
+x=$(cat trap); [ -z $x ]; [ $x = a ]
+x=$(cat trap); [ -n "$x" ]; [ "$x" = "$(cat @)" ]; [[ -z $x ]]
 :reader: @
 :reader: @ @
 awk 1 -v @
@@ -131,6 +137,7 @@ git diff $(git merge-base :later: :later:)
 git :shows: $(git merge-base :later: :later:) :later:
 git :shows: $(git merge-base :later: :later:)..:later:
 git :shows: $(git rev-parse :later:)~1
+git :shows: $(git log -1 --format=%H -- @)
 git grep CANARY :later:
 git stash show -p :later:`
 
@@ -144,7 +151,8 @@ var choices = [][2]string{
 	{":shows:", `show;show --stat;show -1;show -2;log -p;log -p -1;log -p -2;log -p --all;log -p -1 --grep=one;diff
 		diff --cached;diff --stat;log -p --follow;log -p --reverse -1;log --oneline`},
 	{":capture:", `merge-base :rev: :rev:;rev-parse :rev:;rev-parse --short :rev:;rev-list -1 :rev:;rev-parse @
-		branch --show-current;rev-parse --abbrev-ref HEAD;rev-parse HEAD:secrets/k;ls-files`},
+		branch --show-current;rev-parse --abbrev-ref HEAD;rev-parse HEAD:secrets/k;ls-files;log -1 --format=%H
+		log -1 --format=%h -- @`},
 	{":rev:", `HEAD;HEAD~1;HEAD~2;HEAD~3;HEAD^;main;main~1;clean;clean~1;stash;key;keys;none;:blob:;:tree:;:commit:
 		':blob:^{}';v1-0-g:blob:`},
 	{":later:", `HEAD;HEAD;HEAD~1;HEAD~2;HEAD~3;HEAD~3^2;HEAD~3^2~1;HEAD~4;HEAD~6;fork;side;side^;side~2;leak;leak^;v2
@@ -156,7 +164,7 @@ var choices = [][2]string{
 		-name secrets -prune -o -name k;-name api -prune -o -name a;-not -path '*/api/*' -name '.*v';-follow -name o
 		-inum -99999999999;-name '[ak]';-name x -o -type f;-name x , -type f;-regex '.*/[a]'`},
 	{":reader:", `cat;head -1;wc -l;grep CANARY;grep -r CANARY;grep;awk '{print $1}';awk -F: 1;sed -n 1,2p;sed s/a/b/
-		sort;uniq;/usr/bin/grep -h .;grep -2 --text .;ls -l;xxd;rm`},
+		sort;uniq;/usr/bin/grep -h .;grep -2 --text .;ls -l;du;xxd;rm`},
 	{":dir:", `.;.;src;src;api;deep;deep/er;payload;secrets;links;odd;dash;self;er;er/..;..;../out;links/out/;nested
 		nested/sub;links/nested;bare;half;half/sub;.git;/home/dev/project;new`},
 	{":temp:", `/tmp/new.txt;/tmp/new.txt;/tmp/old.txt;/tmp/link.txt;/tmp/../home/dev/out/new.txt`},

@@ -11,20 +11,12 @@ import (
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
-// shape is what the syntax of a line says about how its commands run.
-type shape struct {
-	// feeders holds, for the offset of a command, that of the command whose output is all its input.
-	feeders map[int]int
-	// concurrent is set when some commands run side by side.
-	concurrent bool
-}
-
 // acceptedShape reports whether a line keeps to the syntax that the analysis follows exactly.
 func acceptedShape(r *policy.Request) (shape, bool) {
 	if !plainText(r.Script.Source) {
 		return shape{}, false
 	}
-	s := scope{Request: r, shape: &shape{feeders: map[int]int{}}}
+	s := scope{Request: r, shape: &shape{feeders: map[int]int{}, listers: map[int]int{}, unsplit: map[int]bool{}}}
 	statements := r.Script.File.Stmts
 	if len(statements) > 0 && setsStrictMode(r.Script.Text(statements[0])) {
 		statements = statements[1:]
@@ -67,6 +59,7 @@ func (s *scope) walk(node syntax.Node) bool {
 	case *syntax.IfClause:
 		return all(s, node.Cond) && all(s, node.Then) && (node.Else == nil || s.walk(node.Else))
 	case *syntax.TestClause:
+		s.unsplit[offsetOf(node)] = true
 		return s.fileTest(node.X)
 	case *syntax.ForClause:
 		return s.loop(node)
@@ -89,34 +82,13 @@ func (s *scope) walk(node syntax.Node) bool {
 func (s *scope) binary(cmd *syntax.BinaryCmd) bool {
 	isPipe := cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll
 	s.concurrent = s.concurrent || isPipe
-	before := cmd.X
-	if inner, ok := before.Cmd.(*syntax.BinaryCmd); ok && len(before.Redirs) == 0 {
-		before = inner.Y
-	}
+	before := lastStage(cmd.X)
 	if cmd.Op == syntax.Pipe && isPlainCall(before) && keepsInput(cmd.Y) {
-		s.feeders[int(cmd.Y.Cmd.Pos().Offset())] = int(before.Cmd.Pos().Offset())
+		s.feeders[offsetOf(cmd.Y.Cmd)] = offsetOf(before.Cmd)
 	}
 	last := *s
 	last.unsure = s.unsure || isPipe
 	return s.walk(cmd.X) && last.walk(cmd.Y)
-}
-
-// isPlainCall reports whether a statement is one command, whose output is neither added to nor sent elsewhere.
-func isPlainCall(stmt *syntax.Stmt) bool {
-	isOther := func(r *syntax.Redirect) bool {
-		return r.N == nil || r.N.Value != "2" || r.Op != syntax.RdrOut || r.Word.Lit() != "/dev/null"
-	}
-	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	return ok && len(call.Args) > 0 && !slices.ContainsFunc(stmt.Redirs, isOther)
-}
-
-// keepsInput reports whether a statement is one command that reads the input that it is given.
-func keepsInput(stmt *syntax.Stmt) bool {
-	replacesInput := func(r *syntax.Redirect) bool {
-		return strings.HasPrefix(r.Op.String(), "<") || (r.N != nil && r.N.Value == "0")
-	}
-	_, ok := stmt.Cmd.(*syntax.CallExpr)
-	return ok && !slices.ContainsFunc(stmt.Redirs, replacesInput)
 }
 
 // assignment takes only NAME=value.
@@ -236,6 +208,7 @@ func (s *scope) call(call *syntax.CallExpr) bool {
 	if name == "cd" && (s.unsure || s.Policy.Machine.Getenv("CDPATH") != "") {
 		return false
 	}
+	s.noteWords(call)
 	return !strings.ContainsAny(name, `\{`) && all(s, call.Args)
 }
 
@@ -248,7 +221,7 @@ func (s *scope) controlsNothing(call *syntax.CallExpr) bool {
 	return len(call.Args) > 1 && call.Args[0].Lit() == "command" && call.Args[1].Lit() == "-v"
 }
 
-// fileTest takes the tests of files in [[ ]]. Some of the others evaluate their operands.
+// fileTest takes the tests of files and of emptiness in [[ ]]. Some of the others evaluate their operands.
 func (s *scope) fileTest(test syntax.TestExpr) bool {
 	switch test := test.(type) {
 	case *syntax.BinaryTest:
@@ -257,7 +230,7 @@ func (s *scope) fileTest(test syntax.TestExpr) bool {
 		switch test.Op.String() {
 		case "!":
 			return s.fileTest(test.X)
-		case "-e", "-f", "-d", "-s", "-r", "-w", "-x", "-L":
+		case "-e", "-f", "-d", "-s", "-r", "-w", "-x", "-L", "-z", "-n":
 			word, ok := test.X.(*syntax.Word)
 			return ok && s.walk(word)
 		}
