@@ -290,7 +290,7 @@ func (a *analyzer) produce(c *command) {
 		text := handler.output(a, c)
 		c.isAnswered = effect.Known(text)
 		a.printFiles(text, a.catFiles(c))
-	} else if !setsUpShell(c) {
+	} else if a.inFile() || !setsUpShell(c) {
 		a.print(effect.Unknown)
 	}
 }

@@ -38,6 +38,9 @@ type follower struct {
 	captured []string
 	traps    []trap // of the followed shell that is running
 	loads    []int  // the places in Files of the reads that are marked as loaded
+	// used says when each variable was last used, by a clock that counts statements.
+	used  map[string]int
+	clock int
 	// ranProgram is set once a program has run that may have made any file.
 	ranProgram bool
 }
@@ -82,8 +85,8 @@ func (a *analyzer) followTasks(c *command) {
 	}
 	var steps []tasks.Step
 	a.bounded(func() {
-		// The steps that were found before a limit are followed all the same.
-		steps, _ = tasks.Steps(tasks.Call{
+		var err error
+		steps, err = tasks.Steps(tasks.Call{
 			Machine:    a.Machine,
 			Invocation: c.Invocation,
 			Words:      a.argv(c.words),
@@ -91,9 +94,13 @@ func (a *analyzer) followTasks(c *command) {
 			Variable:   variable,
 			Read:       a.fileText,
 		})
+		// The steps that were found before a reader's own limit are followed all the same.
+		if err != nil {
+			a.spend(budget / maxChain)
+		}
 	})
-	for _, step := range steps {
-		a.bounded(func() { a.runStep(step, c) })
+	for i, step := range steps {
+		a.shared(len(steps)-i, func() { a.runStep(step, c) })
 	}
 }
 
@@ -152,23 +159,13 @@ func (a *analyzer) runShell(c *command, place tasks.Place, file scriptFile, s st
 	if !a.enter(place, file, s) {
 		return
 	}
-	ends := a.runEntered(s)
+	ends := a.statements(a.script.File.Stmts, only(s))
 	a.runFileTraps(ends)
 	ran := historyOf(ends)
 	if a.site.Conditional {
 		ran = endingIn(effect.Meet(ran.last(), s.last()))
 	}
 	a.adopt(c, ran)
-}
-
-// runEntered runs the text that was entered. A statement that costs too much does not hide those after it.
-func (a *analyzer) runEntered(s state) []state {
-	states := only(s)
-	list := a.script.File.Stmts
-	for i := range list {
-		a.bounded(func() { states = a.statements(list[i:i+1], states) })
-	}
-	return states
 }
 
 // enter makes some text of a file the code that is running. It reports false where the
@@ -205,8 +202,13 @@ func (a *analyzer) enter(place tasks.Place, file scriptFile, s state) bool {
 }
 
 // bounded does some work on the files' budget, and leaves it unfinished if it costs too much. It
-// keeps a part of the budget back for what comes after, and restores the context.
-func (a *analyzer) bounded(work func()) {
+// restores the context.
+func (a *analyzer) bounded(work func()) { a.shared(1, work) }
+
+// shared is bounded for the first of some pieces of work, which leaves the others a part of the budget.
+// Most need next to nothing, so it may take several times its even share.
+func (a *analyzer) shared(pieces int, work func()) {
+	const evenShares = 4
 	outer := a.context
 	depth := a.depth
 	before := a.remaining
@@ -215,7 +217,7 @@ func (a *analyzer) bounded(work func()) {
 	if !wasBounded {
 		available = budget - a.follower.spent
 	}
-	share := available - available/8
+	share := max(available, 0) * evenShares / (evenShares + pieces - 1)
 	a.remaining = share
 	a.follower.isBounded = true
 

@@ -57,6 +57,14 @@ func (a *analyzer) findOnPath(c *command, name string) (scriptFile, bool) {
 	return scriptFile{}, false
 }
 
+// findAnywhere looks for the file that a shell or source is given: in the folder, and then on PATH.
+func (a *analyzer) findAnywhere(c *command, word string) (scriptFile, bool) {
+	if file, found := a.findScript(c.dir, word); found {
+		return file, true
+	}
+	return a.findOnPath(c, word)
+}
+
 // followProgram follows a command whose program is a shell script.
 func (a *analyzer) followProgram(c *command) {
 	isPath := strings.Contains(c.words[0], "/")
@@ -98,14 +106,13 @@ func (a *analyzer) followShellFile(c *command, argument program.Argument) {
 	}
 	a.bounded(func() {
 		// A glob is the variable of a loop over many files, or else its first match is what runs.
-		for _, name := range a.Expand(c.dir, c.word(argument)) {
-			file, found := a.findScript(c.dir, name)
-			if !found {
-				file, found = a.findOnPath(c, name)
-			}
-			if found {
-				a.runScript(c, file, c.words[1:argument.Index], c.words[argument.Index+1:])
-			}
+		names := a.Expand(c.dir, c.word(argument))
+		for i, name := range names {
+			a.shared(len(names)-i, func() {
+				if file, found := a.findAnywhere(c, name); found {
+					a.runScript(c, file, c.words[1:argument.Index], c.words[argument.Index+1:])
+				}
+			})
 		}
 	})
 }
@@ -157,10 +164,7 @@ func (a *analyzer) followSource(c *command, word string, args []string) (states 
 	}
 	isOutermost := !a.inFile()
 	a.bounded(func() {
-		file, found := a.findScript(c.dir, word)
-		if !found {
-			file, found = a.findOnPath(c, word)
-		}
+		file, found := a.findAnywhere(c, word)
 		s := c.state
 		if len(args) > 0 {
 			s.setArguments(args, c.counted)
@@ -168,7 +172,7 @@ func (a *analyzer) followSource(c *command, word string, args []string) (states 
 		if !found || !a.enter(tasks.Place{File: file.path, Line: 1}, file, s) {
 			return
 		}
-		states = a.runEntered(s)
+		states = a.statements(a.script.File.Stmts, only(s))
 		if isOutermost {
 			a.runFileTraps(states)
 			a.follower.traps = nil

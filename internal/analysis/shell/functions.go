@@ -121,6 +121,7 @@ func (a *analyzer) callFunction(f *function, args []string, s state) []state {
 	if f.origin != nil {
 		a.returnTo(f)
 	}
+	start := s
 	call := &frame{prefix: "<" + strconv.Itoa(a.depth) + ">"}
 	a.frame = call
 	a.makeLocal(positionals, &s)
@@ -141,6 +142,9 @@ func (a *analyzer) callFunction(f *function, args []string, s state) []state {
 		a.dropLocals(call, &states[i])
 		if before.counted {
 			states[i].bind(positionals, before)
+		}
+		if a.inFile() {
+			a.shorten(start, &states[i])
 		}
 	}
 	return a.returned(states)

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 
@@ -77,29 +78,50 @@ func (a *analyzer) mergeBy(states []state, alike func(s, t state) bool) []state 
 }
 
 func (a *analyzer) same(s, t state) bool {
-	return s.dir == t.dir && len(a.differences(s, t)) == 0
+	if s.dir != t.dir {
+		return false
+	}
+	for name := range a.setSinceParting(s, t) {
+		if !a.agreeOn(name, s, t) {
+			return false
+		}
+	}
+	return true
 }
 
-// differences returns the variables that two states disagree on. It looks only at what was
-// set since their paths parted.
+// differences returns the variables that two states disagree on.
 func (a *analyzer) differences(s, t state) (names []string) {
-	longer := s.variables
-	shorter := t.variables
-	for longer != shorter {
-		if longer.length() < shorter.length() {
-			longer, shorter = shorter, longer
-		}
-		name := longer.name
-		longer = longer.older
-		a.spend(wordCost + len(names))
-		first := a.variable(&s, name)
-		second := a.variable(&t, name)
-		sameKind := first.assigned == second.assigned && first.exported == second.exported
-		sameKind = sameKind && first.guessed == second.guessed
-		agree := sameKind && slices.Equal(first.values, second.values)
-		if !agree && !slices.Contains(names, name) {
+	for name := range a.setSinceParting(s, t) {
+		a.spend(len(names))
+		if !slices.Contains(names, name) && !a.agreeOn(name, s, t) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// setSinceParting yields the names that were set since the paths of two states parted.
+func (a *analyzer) setSinceParting(s, t state) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		longer := s.variables
+		shorter := t.variables
+		for longer != shorter {
+			if longer.length() < shorter.length() {
+				longer, shorter = shorter, longer
+			}
+			a.spend(wordCost)
+			if !yield(longer.name) {
+				return
+			}
+			longer = longer.older
+		}
+	}
+}
+
+func (a *analyzer) agreeOn(name string, s, t state) bool {
+	first, firstSteps := s.variables.find(name)
+	second, secondSteps := t.variables.find(name)
+	a.spend(firstSteps + secondSteps)
+	sameKind := first.assigned == second.assigned && first.exported == second.exported
+	return sameKind && first.guessed == second.guessed && slices.Equal(first.values, second.values)
 }

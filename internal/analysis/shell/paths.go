@@ -23,6 +23,13 @@ func (a *analyzer) touch(dir, word string, file effect.File) {
 		word = listed.root
 	}
 	name := a.absolute(dir, word)
+	// Removing a link that the line has made leaves its target alone.
+	if file.Access == effect.Removes && len(a.links) > 0 && !strings.HasSuffix(word, "/") {
+		folder, last := path.Split(word)
+		if link := path.Join(a.clean(dir, folder+"."), last); last != "." && a.links[link] != "" {
+			name = link
+		}
+	}
 	file.Site = a.site
 	file.Path = effect.Plain(name)
 	if effect.IsGlob(name) {

@@ -148,6 +148,9 @@ func (b *binding) Names() (names []string) {
 func (a *analyzer) variable(s *state, name string) variable {
 	v, steps := s.variables.find(name)
 	a.spend(steps)
+	if a.inFile() {
+		a.noteUsed(name)
+	}
 	return v
 }
 
