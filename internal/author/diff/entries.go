@@ -54,8 +54,11 @@ func (d blockDirection) entryCover(when subset.Condition, r *rule.Rule) []subset
 		if !slices.ContainsFunc(rules.all, sameEffects) || !d.space.AppliesWherever(e, when) {
 			continue
 		}
+		// An exception to a bare Bash also takes out what a task runs, which one to a narrower rule does not.
+		mayExceptTasks := r.Tool == tool.Bash && r.Spec != "" && len(e.Except) > 0
+		covers := func(other *rule.Rule) bool { return sameEffects(other) && (other.Spec != "" || !mayExceptTasks) }
 		if len(d.space.Beyond(e.Except, when.Entry.Except)) == 0 {
-			cover = append(cover, narrowed(rules.pool(rule.Deny, r.Verdict), sameEffects))
+			cover = append(cover, narrowed(rules.pool(rule.Deny, r.Verdict), covers))
 		}
 	}
 	return cover

@@ -137,6 +137,11 @@ var codes = [...]Code{
 		Fix:     "Allow the commands that you need by name.",
 	},
 	{
+		Name:    "opens-task",
+		Summary: "An allow rule opens a task or a script that a deny or ask rule covers",
+		Fix:     "Allow only the tasks that you need by name, or put the covered one under ask or deny.",
+	},
+	{
 		Name:    "shadowed-rule",
 		Summary: "A stricter rule always wins",
 		Fix:     "Remove the rule, or narrow the stricter one.",

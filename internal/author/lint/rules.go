@@ -36,6 +36,7 @@ type ruleFile struct {
 	enforced func() *subset.Rules
 	// diskless is the whole policy, on a machine without files.
 	diskless *policy.Policy
+	tasks    *Tasks
 	// removed are the rules that a finding says to remove, so that they cover no other.
 	removed map[*rule.Rule]bool
 	// role is nil for the rules under "permissions".
@@ -54,7 +55,7 @@ var ruleChecks = [...][]func(*entry) *Finding{
 		(*entry).exactNotPrefix,
 	},
 	{(*entry).shadowed, (*entry).overridden, (*entry).redundant},
-	{(*entry).anyCode},
+	{(*entry).anyCode, (*entry).opensTask},
 }
 
 var verdicts = [...]rule.Verdict{rule.Deny, rule.Ask, rule.Allow}
@@ -113,6 +114,7 @@ func (f *file) entries() (entries []*entry) {
 	shared.languages = shared.space.Rules(rules, subset.Native, []string{f.Start})
 	shared.enforced = sync.OnceValue(func() *subset.Rules { return enforcedLanguages(shared.space, rules, f.Start) })
 	shared.diskless = withoutDisk(f.Policy)
+	shared.tasks = NewTasks(f.Policy)
 	return entries
 }
 

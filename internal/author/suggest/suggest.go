@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/author/history"
+	"github.com/guardrail/guardrail/internal/author/lint"
 	"github.com/guardrail/guardrail/internal/author/starter"
 	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/config/settings"
@@ -146,7 +147,7 @@ func withNeeds(p *policy.Policy, prompts []*prompt, refused []policy.Call) (save
 
 // offers are the rules that may be suggested.
 type offers struct {
-	// safe holds the rules that are harmless, and cover no part of a refused call.
+	// safe holds the rules that are harmless, open no covered task, and cover no part of a refused call.
 	safe map[string]bool
 	// subjects holds the different commands or files that each wide rule covers.
 	subjects map[string]map[string]bool
@@ -165,6 +166,12 @@ func newOffers(p *policy.Policy, prompts []*prompt, refused []policy.Call) offer
 		}
 	}
 	maps.DeleteFunc(o.safe, func(text string, _ bool) bool { return !harmlessRule(text) })
+	tasks := lint.NewTasks(p.With(parse(p, rule.Ask, starter.Restrictions()), nil))
+	for _, r := range parse(p, rule.Allow, slices.Collect(maps.Keys(o.safe))) {
+		if len(tasks.OpenedBy(r)) > 0 {
+			delete(o.safe, r.Text)
+		}
+	}
 	covers := covering(p, slices.Collect(maps.Keys(o.safe)))
 	for _, call := range refused {
 		for _, text := range covers(call) {

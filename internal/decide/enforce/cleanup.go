@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
@@ -16,7 +15,8 @@ import (
 )
 
 // Nearly every build removes its own output. A rule such as Bash(rm -rf *) is not about that, so
-// it does not apply to a followed file that only cleans up.
+// no Bash rule applies to a command of a followed file that only cleans up. That holds for a narrow
+// rule too: a wider rule must never stop less, or the proofs of diff would be wrong.
 
 // outputNames are the usual names of build output, for projects that do not ignore it.
 const outputNames = `dist build out target obj coverage htmlcov node_modules tmp temp .tmp .cache _build _site
@@ -26,22 +26,7 @@ const outputNames = `dist build out target obj coverage htmlcov node_modules tmp
 // keptNames are ignored by git too, but no build makes them again.
 const keptNames = `.env* *.env *.db *.sqlite* *.pem *.key *.tfstate* secrets data pgdata uploads backups`
 
-// withoutCleanup leaves out the rules about removing anything at all, if a command of a followed file only cleans up.
-func (c *check) withoutCleanup(run *effect.Run, rules []*rule.Rule) []*rule.Rule {
-	if run.Via == nil || len(rules) == 0 || !c.onlyCleansUp(run) {
-		return rules
-	}
-	return slices.DeleteFunc(rules, func(r *rule.Rule) bool { return !namesTarget(r) })
-}
-
-// namesTarget reports whether a rule says what is removed, as Bash(rm -rf dist) does.
-func namesTarget(r *rule.Rule) bool {
-	words := strings.Fields(r.Spec)
-	return slices.ContainsFunc(words[min(1, len(words)):], func(word string) bool {
-		return !strings.HasPrefix(word, "-") && strings.ContainsFunc(word, unicode.IsLetter)
-	})
-}
-
+// onlyCleansUp reports whether a command removes files and does nothing else, and none of them is worth keeping.
 func (c *check) onlyCleansUp(run *effect.Run) bool {
 	if len(run.Path) > 0 || run.Elsewhere {
 		return false
