@@ -19,6 +19,14 @@ func (a *analyzer) choose(cmd syntax.Command, s state) ([]state, bool) {
 		if !isPipe(cmd) {
 			return a.chooseAndOr(cmd, s), true
 		}
+	case *syntax.CallExpr:
+		if name := a.openSwitch(cmd, &s); name != "" {
+			return a.setOrUnset(cmd, name, s), true
+		}
+	case *syntax.DeclClause:
+		if a.namesFunction(cmd, &s) {
+			return ending(s, succeeded), true
+		}
 	case *syntax.IfClause:
 		return a.chooseIf(cmd, only(s)), true
 	case *syntax.CaseClause:
@@ -35,6 +43,51 @@ func (a *analyzer) choose(cmd syntax.Command, s state) ([]state, bool) {
 		return ending(s, codeOf(ends)), true
 	}
 	return nil, false
+}
+
+// openSwitch returns a variable of the environment that switches a word of a command on, as
+// in ${FORCE:+--force} or ${DRY_RUN:+echo}, or else "".
+func (a *analyzer) openSwitch(call *syntax.CallExpr, s *state) string {
+	words := slices.Clip(call.Args)
+	for _, assign := range call.Assigns {
+		words = append(words, assign.Value)
+	}
+	for _, word := range words {
+		if word == nil || len(word.Parts) != 1 {
+			continue
+		}
+		p, isExpansion := word.Parts[0].(*syntax.ParamExp)
+		if !isExpansion || p.Param == nil || p.Exp == nil || p.Exp.Op != syntax.AlternateUnsetOrNull {
+			continue
+		}
+		if _, isSet := a.lookup(s, p.Param.Value); !isSet && syntax.ValidName(p.Param.Value) {
+			return p.Param.Value
+		}
+	}
+	return ""
+}
+
+// setOrUnset runs a command both with a variable and without it.
+func (a *analyzer) setOrUnset(cmd syntax.Command, name string, s state) []state {
+	a.branches++
+	with := s
+	with.set(name, effect.Scratch)
+	s.set(name)
+	return a.statements([]*syntax.Stmt{{Cmd: cmd}}, append(only(s), only(with)...))
+}
+
+// namesFunction reports whether a command is "declare -f NAME" for a function that is defined.
+func (a *analyzer) namesFunction(clause *syntax.DeclClause, s *state) bool {
+	if len(clause.Args) != 2 || clause.Variant.Value == "export" || clause.Args[0].Value == nil {
+		return false
+	}
+	if option := clause.Args[0].Value.Lit(); option != "-f" && option != "-F" {
+		return false
+	}
+	if name := clause.Args[1].Name; name != nil {
+		return a.functions[name.Value] != nil
+	}
+	return a.functions[a.text(clause.Args[1].Value, s)] != nil
 }
 
 // condition runs the statements whose status picks a branch.

@@ -63,6 +63,10 @@ func (a *analyzer) knownStatus(c *command) status {
 	case "[":
 		return a.decide(func() status { return a.testWords(c.words[1:max(1, len(c.words)-1)], c.dir) })
 	}
+	looksForName := c.Name == "type" || (c.Name == "command" && len(c.Launch) == 0)
+	if looksForName && a.functions[c.words[len(c.words)-1]] != nil {
+		return succeeded
+	}
 	if looksSomethingUp(c) {
 		a.doubts.tests++
 	}

@@ -216,6 +216,7 @@ func (a *analyzer) shared(pieces int, work func()) {
 	available := before
 	if !wasBounded {
 		available = budget - a.follower.spent
+		pieces++ // The rest of the line may run more files.
 	}
 	share := max(available, 0) * evenShares / (evenShares + pieces - 1)
 	a.remaining = share

@@ -71,9 +71,9 @@ func isGenerated(name, text string) bool {
 	case "libtool", "ltmain.sh", "config.guess", "config.sub", "depcomp", "missing", "compile":
 		sign = "Free Software Foundation"
 	case "gradlew":
-		sign = "Gradle start*up script"
+		sign = "radle*start up script"
 	case "mvnw":
-		sign = "Maven*tart*p Batch script"
+		sign = "Maven*atch script"
 	default:
 		return false
 	}

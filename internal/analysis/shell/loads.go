@@ -18,7 +18,8 @@ import (
 // isDotenv reports whether a file has one of the usual names for a list of secret variables.
 func isDotenv(name string) bool {
 	base := path.Base(name)
-	return strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env")
+	hasUsualName := strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env")
+	return hasUsualName && !strings.HasSuffix(base, ".sh")
 }
 
 // noteLoaded marks the reads of .env files among some of [effect.Effects.Files].
