@@ -181,7 +181,12 @@ func (a *analyzer) eachAction(path stretch, visit func(action, *effect.Site)) {
 		}
 	}
 	for i := path.from.runs; i < path.to.runs; i++ {
-		at(&a.Runs[i].Site, outline(&a.Runs[i]))
+		run := &a.Runs[i]
+		command := outline(run)
+		at(&run.Site, command)
+		for _, option := range run.Options {
+			at(&run.Site, command+" "+option.Spellings)
+		}
 	}
 	for i := path.from.files; i < path.to.files; i++ {
 		at(&a.Files[i].Site, a.Files[i].Path)
@@ -191,12 +196,9 @@ func (a *analyzer) eachAction(path stretch, visit func(action, *effect.Site)) {
 	}
 }
 
-// outline returns a command without most of its values: its program, subcommands and options.
+// outline returns a command without its options and values: its program and subcommands.
 func outline(run *effect.Run) string {
 	words := append([]string{run.Name}, run.Path...)
-	for _, option := range run.Options {
-		words = append(words, option.Spellings)
-	}
 	if run.Open() && len(run.Operands) > 0 {
 		words = append(words, run.Operands[0].Text) // It may be a subcommand that the table lacks.
 	}

@@ -200,16 +200,13 @@ func compare(left, operator, right string) status {
 }
 
 func equals(left, right string) status {
-	if !effect.HasMarks(left) && !effect.HasMarks(right) {
+	switch {
+	case !effect.HasMarks(left) && !effect.HasMarks(right):
 		return statusOf(left == right)
+	case !effect.HasMarks(left) && !mayBe(right, left), !effect.HasMarks(right) && !mayBe(left, right):
+		return failed
 	}
-	if effect.HasMarks(left) {
-		left, right = right, left
-	}
-	if effect.HasMarks(left) || mayBe(right, left) {
-		return either
-	}
-	return failed
+	return either
 }
 
 // mayBe reports whether a word with unknown pieces could turn out to be a text.

@@ -103,7 +103,8 @@ func TestFollowingAgreesWithBash(t *testing.T) {
 		line := "bash s.sh " + w.pick("", "a", "-f b", "-fn a b", "b a -f")
 
 		var found, certain []string
-		for _, run := range shell.Analyze(shell.Parse(line), shell.Environment{Machine: m, Dir: dir, Follow: true}).Runs {
+		environment := shell.Environment{Machine: m, Dir: dir, Follow: true}
+		for _, run := range shell.Analyze(shell.Parse(line), environment).Runs {
 			if run.Name == "alpha" {
 				found = append(found, run.Argv[1])
 			}
@@ -118,7 +119,7 @@ func TestFollowingAgreesWithBash(t *testing.T) {
 			output, _ := cmd.Output() // A script may well fail.
 			ran := strings.Fields(string(output))
 			if lacksAny(found, ran) || (!w.hides && lacksAny(ran, certain)) {
-				t.Errorf("seed %d: %s\n%s\nbash ran %q, found %q, for certain %q", seed, line, script, ran, found, certain)
+				t.Errorf("%s\n%s\nbash ran %q, found %q, for certain %q", line, script, ran, found, certain)
 			}
 		}
 	}

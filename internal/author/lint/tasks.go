@@ -10,6 +10,7 @@ import (
 	"github.com/guardrail/guardrail/internal/analysis/tasks"
 	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/base/machine"
+	"github.com/guardrail/guardrail/internal/catalog/program"
 	"github.com/guardrail/guardrail/internal/catalog/tool"
 	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/decide/enforce"
@@ -71,7 +72,7 @@ func (t *Tasks) commandsOf(pattern rule.Command) (commands []string) {
 }
 
 func (t *Tasks) taskCommands() (commands []string) {
-	packageManagers := []string{"npm", "pnpm", "yarn", "bun"}
+	packageManagers := strings.Fields(program.PackageManagers)
 	for _, task := range tasks.List(t.policy.Machine, t.policy.Start) {
 		commands = append(commands, effect.Join(task.Words))
 		if !slices.Contains(packageManagers, task.Words[0]) {

@@ -85,7 +85,7 @@ func (c *check) temporaryFolders() []string {
 	return folders
 }
 
-// isDisposable reports whether a path is a temporary file, build output, or a file of the project that is not there yet.
+// isDisposable reports whether a path is a temporary file, build output, or in the project and not there yet.
 func (c *check) isDisposable(forms []string) bool {
 	m := c.Policy.Machine
 	name := forms[len(forms)-1]

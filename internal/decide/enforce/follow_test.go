@@ -64,7 +64,7 @@ func TestScripts(t *testing.T) {
 				}
 				want, command, _ := strings.Cut(labelled, ": ")
 				if reasons := objections(p, command); reasons.Verdict().String() != want {
-					t.Errorf("%s:%d: %s: got %v, want %s%s", suite, i+1, command, reasons.Verdict(), want, listed(p, reasons))
+					t.Errorf("%s:%d: %s: want %s, got%s", suite, i+1, command, want, listed(p, reasons))
 				}
 			case current != "":
 				files[current] += line + "\n"
