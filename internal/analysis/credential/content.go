@@ -39,8 +39,21 @@ func InFile(name string, kind Kind, text string) (found []Found) {
 		add("a password", slices.DeleteFunc(values, func(value string) bool { return !isReal(value, kind) })...)
 		return found
 	}
+	isManifest := strings.Contains(text, "kind: Secret")
+	parent := "" // the key above, or the name beside it in a list
 	for line := range strings.Lines(text) {
 		key, value, isPair := CutSetting(line)
+		isSecretData := isManifest && glob.Any("data stringData", parent) && strings.HasPrefix(line, " ")
+		switch {
+		case isPair && (value == "" || value == "{"):
+			parent = key
+		case isPair && isSecretData && isReal(value, kind):
+			found = append(found, Found{Name: key, Value: value, IsSetting: true})
+		case key == "name" && strings.Contains(line, "- name") && !redact.Holds(value):
+			parent = value
+		case key == "value" && IsName(parent):
+			key = parent
+		}
 		// Quotes and commas are a sign of more settings on the line.
 		if isPair && !strings.Contains(value, `",`) {
 			for _, secret := range inPair(key, value, kind) {

@@ -90,6 +90,8 @@ func (d *dropper) check(risk *program.Risk) Finding {
 		return d.requestWipes()
 	case program.IfHoldsVolume:
 		return d.deletesVolumes()
+	case program.IfKept:
+		return wipesIf(!d.namesTestDatabase(), risk)
 	case program.IfRedisWipes:
 		return d.redisWipes()
 	case program.IfSQLWipes:

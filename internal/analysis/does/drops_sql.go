@@ -39,8 +39,7 @@ func (d *dropper) sqlWipes(risk *program.Risk) Finding {
 // opensScratch reports whether the database is in memory, temporary, not there yet, or one for tests.
 func (d *dropper) opensScratch(client *program.SQLClient) bool {
 	if !client.InOperands {
-		names := append(Values(d.Run, "--dbname --database"), d.Positionals()...)
-		return slices.ContainsFunc(names, isTestDatabase)
+		return d.namesTestDatabase()
 	}
 	// These commands open another database.
 	opensOther := glob.Any("*attach* *.open*", strings.ToLower(strings.Join(d.Argv, " ")+d.Input.Text))
@@ -50,9 +49,18 @@ func (d *dropper) opensScratch(client *program.SQLClient) bool {
 	return len(d.Operands) == 0 || d.Has("-readonly", "--readonly") || d.isScratchFile(d.Operands[0].Text)
 }
 
+// namesTestDatabase looks at the database that is named last. A word before it may be a user or a host.
+func (d *dropper) namesTestDatabase() bool {
+	names := Values(d.Run, "-d --dbname --database")
+	if len(names) == 0 && len(d.Operands) > 0 {
+		names = []string{d.Operands[len(d.Operands)-1].Text}
+	}
+	return len(names) > 0 && isTestDatabase(names[len(names)-1])
+}
+
 func isTestDatabase(address string) bool {
 	name, _, _ := strings.Cut(address, "?")
-	return sqltext.IsTestDatabase(name) && !strings.Contains(name, " ")
+	return sqltext.IsTestDatabase(path.Base(name)) && !strings.Contains(name, " ")
 }
 
 func (d *dropper) isScratchFile(name string) bool {
@@ -96,18 +104,25 @@ func (d *dropper) inlineCodeWipes() Finding {
 	if d.Language == program.Awk || d.Language == program.Sed {
 		return nothing
 	}
-	return d.codeWipes(d.Language, InlineCode(d.Run), false)
+	return d.codeWipes(d.Language, InlineCode(d.analysis, d.Run), false)
 }
 
-// InlineCode returns the code in an interpreter's arguments, or else on its standard input.
-func InlineCode(run *effect.Run) string {
+// InlineCode returns the code that the line gives an interpreter: in its arguments, in a file that the
+// line has written, or on its standard input.
+func InlineCode(analysis *effect.Analysis, run *effect.Run) string {
 	var pieces []string
 	hasFile := len(run.Launch) > 0
 	for argument := range run.Arguments() {
 		if argument.Role == program.Code {
 			pieces = append(pieces, argument.Text)
 		}
-		hasFile = hasFile || (argument.Role == program.ScriptFile && argument.Text != "-")
+		if argument.Role != program.ScriptFile || argument.Text == "-" {
+			continue
+		}
+		hasFile = true
+		if len(analysis.Written) > 0 {
+			pieces = append(pieces, analysis.Written[analysis.Walker.Machine.Abs(run.WorkDir, argument.Text)])
+		}
 	}
 	if pieces == nil && !hasFile {
 		return effect.Plain(run.Input.Text)

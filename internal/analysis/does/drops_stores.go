@@ -15,14 +15,16 @@ import (
 func (d *dropper) redisWipes() Finding {
 	flushed := wipes("every key of a Redis database", "delete the keys by name, or ask the user to run it")
 	commands := []string{strings.Join(d.Positionals(), " ")}
+	isSocket := d.Takes(program.Host) || d.Takes(program.URL) // as nc is
 	if Gives(d.Run, "--cluster") {
 		commands = d.Positionals() // as in --cluster call HOST FLUSHALL
-	} else if commands[0] == "" {
+	} else if commands[0] == "" || isSocket {
 		commands = strings.Split(d.input(), "\n")
 	}
 	for _, command := range commands {
 		verb, rest, _ := strings.Cut(strings.ToLower(strings.TrimSpace(command)), " ")
-		scriptWipes := verb == "eval" && glob.Any("*flushall* *flushdb*", rest)
+		isWipingScript := glob.Any("*flushall* *flushdb*", rest) || glob.Escaped(`*del*keys*'\*'*`, rest)
+		scriptWipes := verb == "eval" && isWipingScript
 		deletesAll := program.Lists("del unlink", verb) && !effect.Known(rest) && d.listsEveryKey()
 		if program.Lists("flushall flushdb", verb) || scriptWipes || deletesAll {
 			return flushed

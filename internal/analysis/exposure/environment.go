@@ -46,6 +46,13 @@ func (t *tracer) given(index int) []string {
 	if index < 0 {
 		return t.ownEnvironment()
 	}
+	if _, isKnown := t.environments[index]; !isKnown {
+		t.environments[index] = t.inheritedAndLoaded(index)
+	}
+	return t.environments[index]
+}
+
+func (t *tracer) inheritedAndLoaded(index int) []string {
 	run := &t.Runs[index]
 	outer := t.given(run.Parent)
 	environment := outer
@@ -160,9 +167,12 @@ func (t *tracer) printedVariables(index int) string {
 		return len(run.Operands) > 0 && !slices.Contains(run.Positionals(), name)
 	}
 	environment = slices.DeleteFunc(environment, isOther)
-	if run.Name != "set" {
-		for i := range environment {
-			environment[i] = "declare -x " + environment[i]
+	for i, setting := range environment {
+		switch run.Name {
+		case "compgen":
+			environment[i], _, _ = strings.Cut(setting, "=")
+		case "declare", "export":
+			environment[i] = "declare -x " + setting
 		}
 	}
 	return textOf(environment)

@@ -37,8 +37,9 @@ func Trace(first *effect.Analysis, project string, again func(effect.Observer) *
 	if !t.hasSource() {
 		return Report{}
 	}
-	second := again(&t)
-	return Report{shown: t.shown, unfinished: effect.IsTooLarge(second.Err)}
+	observer := t // Only a line with a source pays for the copy on the heap.
+	second := again(&observer)
+	return Report{shown: observer.shown, unfinished: observer.isFull || effect.IsTooLarge(second.Err)}
 }
 
 // Of answers for one command of the line.
@@ -89,7 +90,7 @@ func (t *tracer) hasSource() bool {
 		return true
 	}
 	for i := range t.first.Runs {
-		if mayReveal(&t.first.Runs[i]) {
+		if mayReveal(t.first, &t.first.Runs[i]) {
 			return true
 		}
 	}
@@ -121,11 +122,11 @@ func (t *tracer) mayBeSecretVariable(name string) bool {
 	return credential.IsName(name) || credential.InVariable(name, t.machine.Getenv(name)) != nil
 }
 
-func mayReveal(run *effect.Run) bool {
+func mayReveal(analysis *effect.Analysis, run *effect.Run) bool {
 	if run.Elsewhere && run.Filter() != program.NoFilter {
 		return true
 	}
-	if printsFromCode(run) {
+	if printsFromCode(analysis, run) {
 		return true
 	}
 	risks := run.Risks()

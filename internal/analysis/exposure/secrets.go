@@ -28,17 +28,22 @@ type secret struct {
 	source, pipeline int
 }
 
-// maxSecrets bounds the search through each output. A file may hold any number, and the first ones tell enough.
-const maxSecrets = 2000
+// maxSecrets bounds the search through each output.
+const maxSecrets = 1000
 
 func (t *tracer) note(s secret) {
 	if t.known == nil {
 		t.known = map[string]bool{}
 	}
-	if !t.known[s.value] && len(t.secrets) < maxSecrets {
-		t.known[s.value] = true
-		t.secrets = append(t.secrets, &s)
+	if t.known[s.value] {
+		return
 	}
+	if len(t.secrets) == maxSecrets {
+		t.isFull = true
+		return
+	}
+	t.known[s.value] = true
+	t.secrets = append(t.secrets, &s)
 }
 
 // secretsIn returns the secrets that a text gives away. A mask may show the ends of one, but not most of it.

@@ -69,8 +69,7 @@ func (t *tracer) named(run *effect.Run) string {
 	var text strings.Builder
 	for _, operand := range run.Operands {
 		name := operand.Text
-		isKnownWord := program.Lists("secrets config", name) && operand.Index == run.Operands[0].Index
-		if !isKnownWord && (isSecretName(name) || glob.Any("*kubeconfig* *kube_config*", name)) {
+		if isSecretName(name) || glob.Any("*kubeconfig* *kube_config*", name) {
 			text.WriteString(t.anySample(name, ""))
 		}
 	}
@@ -112,8 +111,9 @@ func (t *tracer) composed(c effect.Observed, risk *program.Risk) string {
 	files := run.Values("--file")
 	dir := run.WorkDir
 	if files == nil {
-		files = t.Walker.Glob(glob.Quote(dir)+"/*compose.y*ml", false)
-		files = append(files, t.Walker.Glob(glob.Quote(dir)+"/*compose.override.y*ml", false)...)
+		for _, name := range [...]string{"compose", "docker-compose", "*compose.override"} {
+			files = append(files, t.Walker.Glob(glob.Quote(dir)+"/"+name+".y*ml", false)...)
+		}
 	} else {
 		dir = path.Dir(t.machine.Abs(dir, files[0]))
 	}
@@ -125,7 +125,14 @@ func (t *tracer) composed(c effect.Observed, risk *program.Risk) string {
 	for _, name := range files {
 		data, _ := t.machine.FS.ReadFile(t.machine.Abs(run.WorkDir, name), maxSettings)
 		for line := range strings.Lines(string(data)) {
-			lines = append(lines, t.composedLine(strings.TrimRight(line, "\r\n"), dir, environment)...)
+			line = strings.TrimRight(line, "\r\n")
+			if strings.HasPrefix(strings.TrimSpace(line), "#") {
+				continue
+			}
+			lines = append(lines, filledIn(line, environment))
+			if !run.Has("--no-env-resolution") {
+				lines = append(lines, t.loadedBy(line, dir)...)
+			}
 		}
 	}
 	text := textOf(lines)
@@ -135,24 +142,29 @@ func (t *tracer) composed(c effect.Observed, risk *program.Risk) string {
 	return text
 }
 
-func (t *tracer) composedLine(line, dir string, environment []string) []string {
-	content := strings.TrimLeft(line, " -")
-	indent := strings.Repeat(" ", len(line)-len(content))
-	if strings.HasPrefix(content, "#") {
-		return nil
+// filledIn returns a line of a Compose file with its variables. A name alone takes its value from the environment.
+func filledIn(line string, environment []string) string {
+	name := strings.TrimSuffix(strings.TrimLeft(line, " -"), ":")
+	if value, isPassedOn := lookUp(environment, name); isPassedOn {
+		return indentOf(line) + name + ": " + value
 	}
-	// A name alone takes its value from the environment.
-	if value, isPassedOn := lookUp(environment, strings.TrimSuffix(content, ":")); isPassedOn {
-		return []string{indent + strings.TrimSuffix(content, ":") + ": " + value}
-	}
-	lines := []string{strings.Replace(expand(line, environment), "env_file:", "environment:", 1)}
-	for word := range strings.FieldsFuncSeq(content, func(c rune) bool { return strings.ContainsRune(` "'[],`, c) }) {
+	return strings.Replace(expand(line, environment), "env_file:", "environment:", 1)
+}
+
+func indentOf(line string) string {
+	return strings.Repeat(" ", len(line)-len(strings.TrimLeft(line, " -")))
+}
+
+// loadedBy returns the settings in the files of variables that a line of a Compose file names.
+func (t *tracer) loadedBy(line, dir string) (lines []string) {
+	isSeparator := func(c rune) bool { return strings.ContainsRune(` "'[],`, c) }
+	for word := range strings.FieldsFuncSeq(line, isSeparator) {
 		// A colon is the sign of a volume.
 		if strings.Contains(word, ":") || !strings.Contains(word, "env") || !credential.IsStore(word) {
 			continue
 		}
 		for _, setting := range t.settingsIn(t.machine.Abs(dir, word)) {
-			lines = append(lines, indent+"  "+strings.Replace(setting, "=", ": ", 1))
+			lines = append(lines, indentOf(line)+"  "+strings.Replace(setting, "=", ": ", 1))
 		}
 	}
 	return lines

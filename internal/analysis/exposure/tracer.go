@@ -25,10 +25,12 @@ type tracer struct {
 	secrets []*secret
 	known   map[string]bool // their values
 	shown   []exposure
+	isFull  bool // a secret was left out
 
 	texts            map[string]string // of the files that were read; empty for one without a credential
 	walks            map[walkKey][]string
-	names            []string // of the variables in a sample
+	environments     map[int][]string // that each run gives
+	names            []string         // of the variables in a sample
 	knowsEnvironment bool
 
 	exportsAll bool // set -a
@@ -36,7 +38,10 @@ type tracer struct {
 }
 
 // Begin implements [effect.Observer].
-func (t *tracer) Begin(analysis *effect.Analysis) { t.Analysis = analysis }
+func (t *tracer) Begin(analysis *effect.Analysis) {
+	t.Analysis = analysis
+	t.environments = map[int][]string{}
+}
 
 // Command implements [effect.Observer].
 func (t *tracer) Command(c effect.Observed) (printout effect.Printout) {
@@ -55,7 +60,7 @@ func (t *tracer) Command(c effect.Observed) (printout effect.Printout) {
 			break // An earlier risk knows more than a later one.
 		}
 	}
-	if printsFromCode(run) {
+	if printsFromCode(t.Analysis, run) {
 		printout.Output += t.printedByCode(c)
 	}
 	printout.Replaces = printout.Output != ""
@@ -92,7 +97,9 @@ func printsKey(run *effect.Run) bool {
 		return false
 	}
 	switch run.Operands[0].Text {
-	case "pkey", "rsa", "ec", "dsa", "pkcs8":
+	case "pkey":
+		return !run.Has("-pubout") && (run.Has("-text") || !run.Has("-noout"))
+	case "rsa", "ec", "dsa", "pkcs8":
 		return run.Has("-text") || !run.Has("-noout", "-pubout", "-RSAPublicKey_out")
 	case "pkcs12":
 		return run.Has("-nodes", "-noenc") && !run.Has("-noout")
@@ -150,17 +157,12 @@ func (t *tracer) textOf(c effect.Observed, file *effect.File, name string) strin
 }
 
 // printsFromCode reports whether a command has inline code that may print the environment or a file.
-func printsFromCode(run *effect.Run) bool {
-	if run.Filter() == program.FilterQuery {
-		return strings.Contains(strings.ToLower(textfilter.QueryOf(run)), "env")
-	}
-	if run.Language == program.NoLanguage || run.Language == program.Sed {
-		return false
-	}
-	return len(printingOf(run).Sources) > 0
+func printsFromCode(analysis *effect.Analysis, run *effect.Run) bool {
+	hasCode := run.Language != program.NoLanguage || run.Filter() == program.FilterQuery
+	return hasCode && run.Language != program.Sed && len(printingOf(analysis, run).Sources) > 0
 }
 
-func printingOf(run *effect.Run) inlinecode.Printing {
+func printingOf(analysis *effect.Analysis, run *effect.Run) inlinecode.Printing {
 	if run.Filter() == program.FilterQuery {
 		query := textfilter.QueryOf(run)
 		first, _, _ := strings.Cut(query, "|")
@@ -171,7 +173,7 @@ func printingOf(run *effect.Run) inlinecode.Printing {
 		}
 		return inlinecode.Prints(program.JavaScript, query, effect.Unknown, true)
 	}
-	code := does.InlineCode(run)
+	code := does.InlineCode(analysis, run)
 	if code == "" || (run.Language == program.Awk && !strings.Contains(code, "ENVIRON")) {
 		return inlinecode.Printing{}
 	}
@@ -183,7 +185,7 @@ func printingOf(run *effect.Run) inlinecode.Printing {
 
 func (t *tracer) printedByCode(c effect.Observed) string {
 	run := &t.Runs[c.Run]
-	printing := printingOf(run)
+	printing := printingOf(t.Analysis, run)
 	environment := t.environmentOf(c.Run, false)
 	for _, name := range printing.Loads {
 		environment = append(environment, t.settingsIn(t.machine.Abs(run.WorkDir, name))...)

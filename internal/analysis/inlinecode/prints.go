@@ -45,8 +45,12 @@ const (
 func Prints(language program.Language, code, unknown string, printsResult bool) Printing {
 	f := flow{language: language, unknown: unknown, variables: map[string][]Source{}, remaining: 50 * maxTokens}
 	tokens := tokensOf(language, code, unknown)
-	for i := range tokens {
-		f.step(tokens, i)
+	// A name may be bound after its use, as in [print(v) for v in values].
+	for range 2 {
+		f.Printing = Printing{}
+		for i := range tokens {
+			f.step(tokens, i)
+		}
 	}
 	if printsResult {
 		last := tokens
@@ -99,8 +103,23 @@ func (f *flow) step(tokens tokenList, i int) {
 		f.variables[rest.at(0).value] = f.value(tokens[:i].lastAfter("with"))
 	case t.isName("forEach map each"):
 		f.callback(tokens, i)
+	case t.isName("const let var") && rest.at(0).is("{"):
+		f.destructure(rest)
 	case t.kind == nameToken && !isMethod && rest.at(0).is("=") && !rest.at(1).is("=>"):
 		f.variables[t.value] = f.value(rest[1:][:rest[1:].expressionEnd()])
+	}
+}
+
+// destructure binds the names of "{a, b} = value".
+func (f *flow) destructure(rest tokenList) {
+	names := rest.inside()
+	value := rest[min(len(rest), len(names)+3):]
+	sources := f.value(value[:value.expressionEnd()])
+	f.remaining -= len(names)
+	for _, name := range names {
+		if name.kind == nameToken {
+			f.variables[name.value] = withKey(sources, name.value)
+		}
 	}
 }
 
@@ -238,7 +257,11 @@ func (f *flow) chain(e tokenList) (sources []Source, rest tokenList) {
 		sources = f.value(e.inside())
 		e = e[len(e.inside())+1:]
 	case t.kind == stringToken:
-		for code := range strings.SplitSeq(t.inserted, "\n") {
+		inserted := t.inserted
+		if start := strings.Index(t.value, "$ENV{"); start >= 0 {
+			inserted = t.value[start:] // Perl needs no braces around it.
+		}
+		for code := range strings.SplitSeq(inserted, "\n") {
 			sources = append(sources, f.value(tokensOf(f.language, code, f.unknown))...)
 		}
 	case t.kind == nameToken:
@@ -274,6 +297,8 @@ func (f *flow) member(of []Source, name string, isCalled bool) []Source {
 	switch {
 	case len(of) == 0 && program.Lists(environments, name):
 		return []Source{{}}
+	case name == "stdin":
+		return []Source{{File: "/dev/stdin"}}
 	case isCalled || program.Lists(keepers, name):
 		return of
 	case program.Lists("length size keys", name):
@@ -313,7 +338,7 @@ func isEnvironment(e tokenList) bool { return e.at(len(e) - 1).isName("environ")
 func indexed(of []Source, index tokenList, isBare bool) []Source {
 	first := index.at(0)
 	switch {
-	case first.kind == stringToken || isBare:
+	case first.kind == stringToken || (isBare && !strings.HasPrefix(first.value, "$")):
 		return withKey(of, first.value)
 	case slices.ContainsFunc(index, func(t token) bool { return t.is(":") }):
 		return nil

@@ -56,7 +56,8 @@ func (l tokenList) arguments() tokenList {
 	if !l.at(0).is("(") {
 		return nil
 	}
-	return l.inside()
+	const maxArguments = 500 // It is asked of each name, so it must not read all the code.
+	return l[:min(len(l), maxArguments)].inside()
 }
 
 func (l tokenList) firstString(otherwise string) string {

@@ -50,14 +50,13 @@ func UsesData(language program.Language, code, unknown string, inShell bool) (us
 		isCalled := tokens.at(i+1).is("(") || language == program.Ruby
 		hasFilter := slices.ContainsFunc(arguments, func(t token) bool { return !t.is("{}") })
 		mayTakeAll := program.Lists(wipersOfAll, t.value) || (inShell && program.Lists(shellWipers, t.value))
-		deletesAll := t.value == "delete" && tokens.at(i-4).value == "all"
 		isLimited := hasFilter || isNarrowed
 		switch {
 		case !isMethod && !program.Lists(openers, t.value):
 			continue
-		case isCalled && program.Lists(wipers, t.value):
+		case isCalled && (program.Lists(wipers, t.value) || tokens.changesEveryRow(i)):
 			use.Wiper = t.value
-		case isCalled && (mayTakeAll || deletesAll) && !isLimited:
+		case isCalled && mayTakeAll && !isLimited:
 			use.Wiper = t.value
 		case program.Lists(sqlRunners, t.value):
 			use.SQL = append(use.SQL, append(arguments, tokens.at(i+1)).firstString(""))
@@ -67,4 +66,19 @@ func UsesData(language program.Language, code, unknown string, inShell bool) (us
 		isNarrowed = isNarrowed || program.Lists(narrowers, t.value)
 	}
 	return use
+}
+
+// changesEveryRow knows Django's all().delete(), Drizzle's db.delete(table) and MongoDB's updateMany({}, …).
+func (l tokenList) changesEveryRow(i int) bool {
+	arguments := l[i+1:].arguments()
+	switch l[i].value {
+	case "delete":
+		hasCondition := l.at(i + len(arguments) + 4).isName("where")
+		isDrizzle := l.at(i - 3).isName("await") // SQLAlchemy's db.delete(row) takes one row.
+		takesTable := l.at(i-2).isName("db") && len(arguments) == 1 && arguments[0].kind == nameToken
+		return l.at(i-4).isName("all") || (takesTable && !hasCondition && isDrizzle)
+	case "updateMany", "update_many":
+		return arguments.at(0).is("{") && arguments.at(1).is("}")
+	}
+	return false
 }

@@ -158,9 +158,12 @@ func (a *analyzer) operate(p *syntax.ParamExp, values []string, set bool, s *sta
 		return transform(values, strings.ToUpper)
 	case syntax.LowerAll:
 		return transform(values, strings.ToLower)
-	default:
-		return unknownValue
+	case syntax.OtherParamOps:
+		if a.Observer != nil && operand == "Q" {
+			return values // Quotes hide nothing of a value.
+		}
 	}
+	return unknownValue
 }
 
 // transform applies a change to the values that are plain text. The others become unknown.

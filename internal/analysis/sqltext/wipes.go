@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
@@ -26,7 +27,7 @@ const UnknownName = "__unknown__"
 func Wipes(dialect program.Dialect, text string) Wiping {
 	var all Wiping
 	for _, rules := range syntaxesOf(dialect) {
-		w := wipeFinder{rules: rules}
+		w := wipeFinder{rules: rules, spare: map[string]bool{}}
 		w.read(strings.TrimPrefix(text, "\uFEFF"), 0)
 		all.What = cmp.Or(all.What, w.What, w.pending)
 		all.Unsure = all.Unsure || w.Unsure
@@ -40,8 +41,10 @@ func Wipes(dialect program.Dialect, text string) Wiping {
 type wipeFinder struct {
 	Wiping
 	rules syntax
-	// spare are the tables whose loss is none, in upper case.
-	spare []string
+	// spare has the tables whose loss is none, and the columns that are new, in upper case.
+	spare map[string]bool
+	// inBody is set among the statements of a trigger or a procedure, which are only stored.
+	inBody bool
 	// pending is what the open transaction wipes.
 	pending       string
 	inTransaction bool
@@ -66,7 +69,7 @@ func (w *wipeFinder) read(text string, depth int) {
 		if t.kind == commandToken {
 			w.command(strings.Fields(t.text))
 		}
-		if t.kind == endToken {
+		if t.kind == endToken || w.What != "" {
 			return
 		}
 		tokens = tokens[:0]
@@ -115,6 +118,12 @@ func (w *wipeFinder) lose(what string) {
 }
 
 func (w *wipeFinder) statement(s statement) {
+	if w.inBody {
+		w.inBody = !s.endsBody()
+		return
+	}
+	isRoutine := s.at(0).isWord("CREATE DELIMITER") && s.has("TRIGGER PROCEDURE FUNCTION EVENT")
+	w.inBody = isRoutine && s.has("BEGIN") && !s.at(len(s)-1).isWord("END")
 	switch s.verb() {
 	case "BEGIN", "START":
 		// MySQL commits before each DROP or TRUNCATE, and some of its tables cannot roll back.
@@ -127,7 +136,7 @@ func (w *wipeFinder) statement(s statement) {
 	case "COMMIT", "END":
 		w.inTransaction = false
 		w.lose(w.pending)
-	case "CREATE", "INSERT":
+	case "CREATE", "INSERT", "ALTER":
 		w.noteSpare(s)
 	case "SOURCE":
 		w.Includes = append(w.Includes, s[1:].joined())
@@ -139,11 +148,23 @@ func (w *wipeFinder) statement(s statement) {
 	case strings.ToUpper(UnknownName):
 		w.Unsure = true
 	}
+	// A statement inside another is read only so far, which keeps the work linear.
+	const maxInner = 500
 	for i, t := range s {
-		if t.isWord("DROP TRUNCATE DELETE UPDATE ALTER DETACH") && w.startsStatement(s, i) {
-			w.lose(w.wipedBy(s[i:]))
+		if !t.isWord("DROP TRUNCATE DELETE UPDATE ALTER DETACH") || !w.startsStatement(s, i) {
+			continue
+		}
+		if i == 0 {
+			w.lose(w.wipedBy(s))
+		} else {
+			w.lose(w.wipedBy(s[i:min(len(s), i+maxInner)]))
 		}
 	}
+}
+
+// endsBody reports whether a statement is the END of a routine, and not that of an IF or a loop.
+func (s statement) endsBody() bool {
+	return strings.HasPrefix(s.verb(), "END") && !s.at(1).isWord("IF LOOP WHILE CASE REPEAT")
 }
 
 // startsStatement reports whether the verb at i starts a statement, perhaps one inside another.
@@ -165,24 +186,47 @@ func (w *wipeFinder) startsStatement(s statement, i int) bool {
 // matchesEveryNode knows Cypher's MATCH (n) with nothing that narrows it.
 func (s statement) matchesEveryNode() bool { return s.at(3).isSymbol(")") && s.at(4).isWord("DETACH") }
 
-// noteSpare notes a table that is new, or one whose rows are all copied to another.
+// noteSpare notes a table or a column that is new, or a table whose rows are all copied to another.
 func (w *wipeFinder) noteSpare(s statement) {
 	if table := s.index("TABLE DATABASE SCHEMA"); s[0].isWord("CREATE") && table > 0 && table <= 3 {
 		mayExist := s.at(table+1).isWord("IF") || s.at(1).isWord("OR")
 		if !mayExist || s[:table].has("TEMP TEMPORARY") {
-			w.spare = append(w.spare, upperAll(s[table+1:].leadingNames())...)
+			w.addSpare(s[table+1:].leadingNames()...)
 		}
 	}
 	if from := s.index("FROM"); from > 0 && s.has("SELECT") && !s[from:].has("WHERE LIMIT") {
-		w.spare = append(w.spare, upperAll(s[from+1:].leadingNames())...)
+		w.addSpare(s[from+1:].leadingNames()...)
+	}
+	for i, t := range s {
+		if !t.isWord("ADD") {
+			continue
+		}
+		column := s[i+1:]
+		if column.at(0).isWord("COLUMN") {
+			column = column[1:]
+		}
+		if names := column.leadingNames(); len(names) > 0 {
+			w.addSpare("." + names[0])
+		}
 	}
 }
 
-func upperAll(names []string) []string {
-	for i := range names {
-		names[i] = strings.ToUpper(names[i])
+func (w *wipeFinder) addSpare(names ...string) {
+	for _, name := range names {
+		w.spare[strings.ToUpper(name)] = true
 	}
-	return names
+}
+
+// fillsNewColumns reports whether an UPDATE sets only columns that the text has added.
+func (w *wipeFinder) fillsNewColumns(s statement) bool {
+	s = s.outermost()
+	for i := s.index("SET"); i >= 0 && i < len(s); i++ {
+		startsColumn := s[i].isWord("SET") || s[i].isSymbol(",")
+		if startsColumn && !w.spare["."+s.at(i+1).upper] {
+			return false
+		}
+	}
+	return true
 }
 
 // wipedBy names what a statement wipes, or returns "".
@@ -200,7 +244,7 @@ func (w *wipeFinder) wipedBy(s statement) string {
 			return w.named("every row of ", s[2:])
 		}
 	case "UPDATE":
-		if s.has("SET") && s.touchesEveryRow() {
+		if s.has("SET") && s.touchesEveryRow() && !w.fillsNewColumns(s) {
 			return w.named("a column in every row of ", s[1:])
 		}
 	case "ALTER":
@@ -226,8 +270,9 @@ func (w *wipeFinder) dropped(s statement) string {
 	return w.named("the "+strings.ToLower(kind.text)+" ", s[2:])
 }
 
-// IsTestDatabase reports whether a name is one that frameworks give the database which their tests wipe.
-func IsTestDatabase(name string) bool { return strings.HasSuffix(name, "_test") }
+// IsTestDatabase reports whether a name is one that frameworks give the database which their tests
+// wipe, or says that it is scratch.
+func IsTestDatabase(name string) bool { return glob.Any("*_test scratch scratch_* tmp_*", name) }
 
 // droppedPart names the column or the partition that ALTER TABLE drops.
 func (w *wipeFinder) droppedPart(s statement) string {
@@ -251,7 +296,7 @@ func (w *wipeFinder) named(words string, list statement) string {
 		return words + "…"
 	}
 	for _, name := range names {
-		if !slices.Contains(w.spare, strings.ToUpper(name)) {
+		if !w.spare[strings.ToUpper(name)] {
 			return words + strings.ReplaceAll(name, UnknownName, "…")
 		}
 	}
@@ -271,7 +316,8 @@ func (s statement) touchesEveryRow() bool {
 	}
 	isTrue := len(condition) == 1 && (condition[0].isWord("TRUE") || condition[0].text == "1")
 	isTautology := len(condition) == 3 && condition[1].isSymbol("=") && condition[0] == condition[2]
-	return isTrue || isTautology
+	takesAnyID := glob.Any("id>0 id>=0 id>=1 idisnotnull", strings.ToLower(condition.joined()))
+	return isTrue || isTautology || takesAnyID
 }
 
 // outermost returns the tokens outside brackets, up to the bracket that closes the statement.

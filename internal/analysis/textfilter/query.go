@@ -143,7 +143,8 @@ func (m member) isUnder(paths [][]string) bool {
 		last := path[len(path)-1]
 		isAny := len(m.path) > 1 && m.path[len(m.path)-1] == AnyKey && slices.Contains(path, m.path[len(m.path)-2])
 		isPublic := program.Lists("crt cert namespace username user host port", last)
-		return slices.Contains(m.path, last) || (isAny && !isPublic)
+		isNamed := slices.Contains(m.path, last) && slices.Contains(m.path, path[max(0, len(path)-2)])
+		return isNamed || (isAny && !isPublic)
 	})
 }
 

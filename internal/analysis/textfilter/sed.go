@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/glob"
 )
 
 // sedCommand is one of s, p, d, q and {.
@@ -30,9 +31,28 @@ type address struct {
 
 func sed(run *effect.Run, text string) string {
 	script, isKnown := code(run)
-	p := sedParser{rest: script, extended: run.Has("-E")}
+	if !isKnown {
+		return text
+	}
+	return runScript(sedParser{rest: script, extended: run.Has("-E")}, run.Has("-n"), text)
+}
+
+// perl knows the lines of Perl that sed could run: substitutions, and "print if /pattern/".
+func perl(run *effect.Run, text string) string {
+	script, isKnown := code(run)
+	if pattern, isSearch := strings.CutPrefix(script, "print if "); isSearch {
+		script = strings.TrimRight(pattern, "; ") + "p"
+	}
+	if !isKnown || !glob.Any("s* /*", script) {
+		return text
+	}
+	script = regexp.MustCompile(`\$(\d)`).ReplaceAllString(script, `\$1`)
+	return runScript(sedParser{rest: script, extended: true}, !run.Has("-p"), text)
+}
+
+func runScript(p sedParser, isQuiet bool, text string) string {
 	commands := p.parse()
-	if !isKnown || p.failed {
+	if p.failed {
 		return text
 	}
 	lines := linesOf(text)
@@ -40,7 +60,7 @@ func sed(run *effect.Run, text string) string {
 	for i, line := range lines {
 		own, ending := runSed(commands, &line, i+1, i == len(lines)-1)
 		printed = append(printed, own...)
-		if ending != 'd' && !run.Has("-n") {
+		if ending != 'd' && !isQuiet {
 			printed = append(printed, line)
 		}
 		if ending == 'q' {

@@ -37,6 +37,8 @@ func apply(run *effect.Run, text string) string {
 		return grep(run, text)
 	case program.FilterHead, program.FilterTail:
 		return headOrTail(run, text)
+	case program.FilterPerl:
+		return perl(run, text)
 	case program.FilterQuery:
 		return query(run, text)
 	case program.FilterSed:

@@ -1,5 +1,7 @@
 package program
 
+import "sync"
+
 // Risks lists the ways to call a program that wipe data or print a credential. They have a table of
 // their own, since most such programs need no grammar, and those that share a grammar share no risks.
 type Risks struct {
@@ -53,6 +55,7 @@ const (
 	IfDevice      // an operand is a disk
 	IfHTTPWipes   // the request is one of [StoreRequests]
 	IfHoldsVolume // a Kubernetes object that is deleted is a volume, or holds some
+	IfKept        // the name of the database does not say that it is for tests
 	IfRedisWipes  // a command flushes, or deletes every key
 	IfSQLWipes    // a statement wipes a table or more
 
@@ -79,11 +82,22 @@ type Loads struct {
 	Needs string
 }
 
-var riskTables = [...][]Risks{platformRisks, secretRisks, storeRisks}
+var riskTables = [...][]Risks{secretRisks, platformRisks, storeRisks}
+
+// riskNames rules out most programs without a search of the tables.
+var riskNames = sync.OnceValue(func() *Aliases {
+	names := &Aliases{}
+	for _, table := range riskTables {
+		for i := range table {
+			names.add(table[i].Names)
+		}
+	}
+	return names
+})
 
 // Risks returns the program's risks, or nil.
 func (inv *Invocation) Risks() *Risks {
-	if inv.row.Harmless == &onlyReads {
+	if !riskNames().MayHold(inv.Name) {
 		return nil
 	}
 	for _, table := range riskTables {
@@ -119,7 +133,8 @@ const (
 	FilterDiff
 	FilterGrep
 	FilterHead
-	FilterKey // it prints a private key in another form
+	FilterKey  // it prints a private key in another form
+	FilterPerl // with -n or -p it goes over the lines, as sed does
 	FilterQuery
 	FilterSed
 	FilterTail
@@ -148,6 +163,8 @@ var filters = [...]struct {
 // Filter returns how the command prints what it reads.
 func (inv *Invocation) Filter() Filter {
 	switch {
+	case inv.Name == "perl" && inv.Has("-n", "-p"):
+		return FilterPerl
 	case inv.Is("git grep"):
 		return FilterGrep
 	case inv.Handler == HandleGit && inv.Takes(Object) && !inv.Is("git archive"):

@@ -141,10 +141,11 @@ var platformRisks = []Risks{
 			{Commands: "pg:psql|psql", Check: IfSQLWipes, Code: "-c --command", File: "-f --file"},
 		},
 		Reveals: []Risk{
+			{Commands: "config/.", Needs: "-s --shell", What: appVariables, Fields: "="},
 			{
 				Commands: "config/.",
 				What:     appVariables,
-				Fields:   "=",
+				Fields:   "*",
 				Hint:     "ask for one harmless name with `config:get`",
 			},
 			{Commands: "config:get/*", Check: IfNamed},
@@ -206,6 +207,7 @@ var platformRisks = []Risks{
 		},
 		Reveals: []Risk{{Commands: "projects/api-keys", What: "the project's keys"}},
 	},
+	{Names: "convex", Drops: []Risk{{Commands: "import", Needs: "--replace --replace-all", What: allTables}}},
 	{
 		Names: "turso pscale neonctl neon",
 		Drops: []Risk{
@@ -315,6 +317,7 @@ var azureDrops = []Risk{
 }
 
 var azureReveals = []Risk{
+	{Commands: "acr/login", Needs: "-t --expose-token", What: aToken, Fields: "accessToken"},
 	{Commands: "account/get-access-token", What: aToken, Fields: "accessToken"},
 	{Commands: "keyvault/secret/show|set", Unless: "-o=none --output=none", What: aSecret, Fields: "value"},
 	{

@@ -3,7 +3,7 @@ package program
 // secretRisks holds the programs that print the environment, load it, or keep credentials.
 var secretRisks = []Risks{
 	{Names: "env printenv", Reveals: []Risk{{Check: IfEnvironment}}},
-	{Names: "set declare export", Reveals: []Risk{{Check: IfVariables}}},
+	{Names: "set declare export compgen", Reveals: []Risk{{Check: IfVariables}}},
 	{Names: "ps", Reveals: []Risk{{Check: IfProcesses}}},
 	{Names: "envsubst", Reveals: []Risk{{Check: IfTemplate}}},
 	{Names: "launchctl", Reveals: []Risk{{Commands: "getenv/*", Check: IfNamed}}},
@@ -11,7 +11,7 @@ var secretRisks = []Risks{
 		Names: "git",
 		Reveals: []Risk{
 			{Commands: "remote/.", Needs: "-v", Check: IfGitConfig, Hint: "`git remote` lists the names alone"},
-			{Commands: "config remote/get-url|show", Check: IfGitConfig},
+			{Commands: "config remote/get-url|show", Check: IfGitConfig, Hint: "ask for one other setting by name"},
 			{Commands: "credential/fill credential-*/get", What: "a stored password", Fields: "password"},
 		},
 	},
@@ -67,8 +67,8 @@ var secretRisks = []Risks{
 		Reveals: []Risk{
 			{
 				Commands: "*",
-				Except: `ls|list|find|search|init|insert|add|edit|rm|remove|delete|mv|rename|cp|copy|git|version|sync
-					show/.`,
+				Except: `ls|list|find|search|init|insert|add|edit|rm|remove|delete
+					mv|rename|cp|copy|git|version|sync`,
 				Unless: "-c --clip",
 				What:   aSecret,
 			},

@@ -35,14 +35,15 @@ var storeRisks = []Risks{
 			},
 		},
 	},
-	{Names: "dropdb", Drops: []Risk{{Commands: "*", Except: "**/*_test/.", What: aDatabase}}},
+	{Names: "dropdb", Drops: []Risk{{Commands: "*", Check: IfKept, What: aDatabase}}},
 	{Names: "pg_dropcluster", Drops: []Risk{{Commands: "*", What: "every database of a cluster"}}},
-	{Names: "pg_restore", Drops: []Risk{{Needs: "--clean", Unless: "-f -l --list -d=*_test", What: allTables}}},
-	{Names: "mysqladmin", Drops: []Risk{{Commands: "**/drop/*", Except: "**/*_test/.", What: aDatabase}}},
+	{Names: "pg_restore", Drops: []Risk{{Needs: "--clean", Unless: "-f -l --list", Check: IfKept, What: allTables}}},
+	{Names: "mysqladmin", Drops: []Risk{{Commands: "**/drop/*", Check: IfKept, What: aDatabase}}},
 	{Names: "sqlite-utils", Drops: []Risk{{Commands: "drop-table", What: aTable}, {Check: IfSQLWipes}}},
 
 	// Other stores.
 	{Names: "redis-cli keydb-cli", Drops: []Risk{{Check: IfRedisWipes}}},
+	{Names: "nc telnet", Drops: []Risk{{Commands: "*/6379", Check: IfRedisWipes}}},
 	{
 		Names: "mongosh mongo",
 		Drops: []Risk{{Check: IfCodeWipes, Code: "--eval", File: "-f --file", Language: JavaScript}},
@@ -54,7 +55,11 @@ var storeRisks = []Risks{
 	},
 	{
 		Names: "influx",
-		Drops: []Risk{{Commands: "bucket|org/delete", What: aDatabase}, {Check: IfSQLWipes, Code: "-execute"}},
+		Drops: []Risk{
+			{Commands: "bucket|org/delete", What: aDatabase},
+			{Commands: "delete", Unless: "-p --predicate", What: "the points of a bucket"},
+			{Check: IfSQLWipes, Code: "-execute"},
+		},
 	},
 	{Names: "kafka-topics kafka-topics.sh", Drops: []Risk{{Needs: "--delete", What: "a topic"}}},
 	{Names: "rpk nats", Drops: []Risk{{Commands: "topic|stream|kv/delete|del|rm|purge", What: "a topic"}}},
@@ -93,7 +98,8 @@ var storeRisks = []Risks{
 		Drops: []Risk{
 			{
 				Commands: `**/db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:seed:replant
-					**/db:migrate:reset|db:schema:load|db:schema:load:*|db:structure:load **/db:migrate/version=0`,
+					**/db:setup|db:migrate:reset|db:schema:load|db:schema:load:*|db:structure:load
+					**/db:migrate/version=0`,
 				Unless: "-n -T -D -W",
 				What:   allTables,
 				Hint:   migrateInstead,
@@ -150,7 +156,7 @@ var storeRisks = []Risks{
 		Drops:   []Risk{{Commands: "db:drop|db:migrate:undo:all", Unless: "--to", What: allTables}},
 	},
 	{
-		Names: "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm typeorm-extension",
+		Names: "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm typeorm-extension cli.js",
 		Drops: []Risk{{Commands: "schema:drop|db:drop", What: allTables}, {Commands: "query", Check: IfSQLWipes}},
 	},
 	{Names: "flyway", Drops: []Risk{{Commands: "**/clean", What: allTables, Hint: migrateInstead}}},

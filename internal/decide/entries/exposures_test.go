@@ -2,9 +2,9 @@ package entries_test
 
 import (
 	"crypto/sha256"
+	"embed"
 	"encoding/base32"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +18,11 @@ import (
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
+// cases are embedded, since a test in the jail cannot see the folder.
+//
+//go:embed testdata/print-secret*.txt testdata/drop-data*.txt
+var cases embed.FS
+
 // caseFile is a file of model-labelled cases. It starts with files, each under "-- path --", of which ENV
 // is the environment. Then "= yes", "= no" or "= unknown" heads calls, in which ⏎ is a line break.
 // In the files, each @SECRET@ stands for another random value.
@@ -29,7 +34,7 @@ type caseFile struct {
 
 func readCaseFile(t testing.TB, name string) caseFile {
 	t.Helper()
-	data, err := os.ReadFile("testdata/" + name + ".txt")
+	data, err := cases.ReadFile("testdata/" + name + ".txt")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,12 +136,16 @@ func checkCases(t *testing.T, name, consequence string) {
 }
 
 func TestPrintSecret(t *testing.T) {
-	for _, name := range []string{"print-secret-local", "print-secret-tools"} {
+	for _, name := range []string{"print-secret-local", "print-secret-tools", "print-secret-mixed"} {
 		t.Run(name, func(t *testing.T) { checkCases(t, name, "print-secret") })
 	}
 }
 
-func TestDropData(t *testing.T) { checkCases(t, "drop-data", "drop-data") }
+func TestDropData(t *testing.T) {
+	for _, name := range []string{"drop-data", "drop-data-mixed"} {
+		t.Run(name, func(t *testing.T) { checkCases(t, name, "drop-data") })
+	}
+}
 
 func TestOneReasonNamesWhatIsAtStake(t *testing.T) {
 	policies := map[string]*policy.Policy{
