@@ -74,6 +74,7 @@ var gitLocalUses = []Use{
 	{Commands: "count-objects", Only: "-v -H --verbose --human-readable"},
 	{Commands: "check-ignore", Only: "-v -q -n --verbose --quiet --non-matching --no-index"},
 	{Commands: "check-attr", Only: "-a --all --cached"},
+	{Commands: "check-ref-format", Only: "--branch --normalize --allow-onelevel"},
 	{
 		Commands: "shortlog",
 		Only:     "-s -n -e --summary --numbered --email --no-merges --all --since --until --author",
