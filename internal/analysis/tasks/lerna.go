@@ -5,22 +5,23 @@ import (
 	"strings"
 )
 
-// lerna reads lerna run, which runs a script in each package that has it.
+// lerna reads lerna run and lerna exec, which run a script or some shell text in each package.
 func (r *reader) lerna() {
 	operands, passed := r.aroundDashes()
-	if r.subcommand() != "run" || len(operands) == 0 || r.wantsHelp() {
+	isRun := r.subcommand() == "run" && len(operands) > 0
+	if (!isRun && r.subcommand() != "exec") || r.wantsHelp() {
 		return
 	}
 	config := r.nearest(r.Dir, "lerna.json")
+	if !config.exists() {
+		return
+	}
 	w := r.declaredWorkspace(config)
 	if len(w.patterns) == 0 {
 		w.patterns = r.anyWorkspace(r.Dir).patterns
 	}
 	if len(w.patterns) == 0 {
 		w.patterns = []string{"packages/*"}
-	}
-	if !config.exists() {
-		return
 	}
 	r.conditional = r.Has("--since")
 	all := r.members(w)
@@ -34,6 +35,10 @@ func (r *reader) lerna() {
 	}
 	if r.Has("--include-dependencies") {
 		picked = slices.Concat(picked, reachable(all, picked, dependsOn))
+	}
+	if !isRun {
+		r.runIn(picked, strings.Join(slices.Concat(operands, passed), " "))
+		return
 	}
 	for _, manifest := range picked {
 		for name := range strings.SplitSeq(operands[0], ",") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
@@ -13,6 +14,9 @@ import (
 // npm takes every option before a -- for itself, wherever it is.
 func (r *reader) npm() {
 	const commands = "run test start stop restart install ci install-test install-ci-test rebuild pack publish version"
+	if r.subcommand() == "exec" && r.Has("--workspace", "--workspaces") {
+		r.runIn(r.npmPackages(r.nearest(r.dirAfter("--prefix"), manifestName)), effect.Join(r.Launch))
+	}
 	if !program.Lists(commands, r.subcommand()) || r.wantsHelp() || r.Has("-v", "--version") {
 		return
 	}

@@ -102,8 +102,15 @@ func (m manager) step(manifest document, name string) Step {
 func (m manager) tool(manifest document, name string, args []string) {
 	// A name alone is more often a script that is missing, and one with a dot is a file of code.
 	isProgram := len(args) > 0 && effect.Known(name) && !strings.ContainsAny(name, "./")
-	if isProgram && manifest.exists() && !hasScript(manifest, name) {
-		m.add(Step{Place: manifest.at(manifest.Value), Script: withArgs(effect.Quote(name), args), Dir: manifest.dir()})
+	if isProgram && !hasScript(manifest, name) {
+		m.runIn([]document{manifest}, withArgs(effect.Quote(name), args))
+	}
+}
+
+// runIn runs some shell text from the command line in the folder of each package.
+func (r *reader) runIn(manifests []document, script string) {
+	for _, manifest := range keep(manifests, document.exists) {
+		r.add(Step{Place: manifest.at(manifest.Value), Script: script, Dir: manifest.dir()})
 	}
 }
 

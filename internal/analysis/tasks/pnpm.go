@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
@@ -18,6 +19,11 @@ func (r *reader) pnpm() {
 	case "test":
 		name = "test"
 		args = r.cutAfter(r.PathEnd)
+	case "exec":
+		if r.Has("--filter", "--recursive", "--workspace-root") {
+			r.runIn(r.pnpmPackages(r.dirAfter("--dir")), effect.Join(r.Launch))
+		}
+		return
 	default:
 		if !program.Lists("install install-test pack publish version", r.subcommand()) {
 			return

@@ -110,3 +110,32 @@ func (r *reader) startMatching(runner, pattern, rest string) {
 		}
 	}
 }
+
+// nr runs a script with the project's package manager.
+func (r *reader) nr() {
+	if name, args := r.cutTask(); name != "" && !r.wantsHelp() {
+		r.startScript(r.nearest(r.dirAfter("-C"), manifestName), name, args)
+	}
+}
+
+// serverTest reads start-server-and-test. An operand is a script, shell text, or an address to wait for.
+func (r *reader) serverTest() {
+	operands, _ := r.aroundDashes()
+	manifest := r.nearest(r.Dir, manifestName)
+	if r.wantsHelp() || !manifest.exists() {
+		return
+	}
+	isAddress := func(word string) bool { return strings.Contains(word, "://") || strings.Trim(word, ":|0123456789") == "" }
+	if len(operands) == 0 || isAddress(operands[0]) {
+		operands = slices.Insert(operands, 0, "start")
+	}
+	if len(operands) == 1 || isAddress(operands[len(operands)-1]) {
+		operands = append(operands, "test")
+	}
+	for _, operand := range operands {
+		r.startScript(manifest, operand, nil)
+		if strings.Contains(operand, " ") {
+			r.runIn([]document{manifest}, operand)
+		}
+	}
+}

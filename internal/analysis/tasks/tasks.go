@@ -64,6 +64,10 @@ func Steps(call Call) ([]Step, error) {
 		return follow(call, (*reader).runAll)
 	case program.ConcurrentlyTasks:
 		return follow(call, (*reader).concurrently)
+	case program.NrTasks:
+		return follow(call, (*reader).nr)
+	case program.ServerTestTasks:
+		return follow(call, (*reader).serverTest)
 	case program.TurboTasks:
 		return follow(call, (*reader).turbo)
 	case program.LernaTasks:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
@@ -15,6 +16,10 @@ func (r *reader) yarn() {
 	switch r.subcommand() {
 	case "", "run", "workspaces run":
 		name, args = r.cutTask()
+	case "exec":
+		if !r.Has("workspace") && !r.isForeach() {
+			return
+		}
 	default:
 		if !program.Lists("install add pack publish version", r.subcommand()) {
 			return
@@ -27,6 +32,8 @@ func (r *reader) yarn() {
 	m := manager{reader: r, name: "yarn", hooks: r.isYarn1(manifest)}
 	for _, each := range m.yarnPackages(manifest) {
 		switch {
+		case r.subcommand() == "exec":
+			r.runIn([]document{each}, effect.Join(r.Launch))
 		case name == "" && m.hooks:
 			m.yarn1Lifecycle(each)
 		case name == "":
@@ -166,8 +173,7 @@ func (r *reader) foreachPackages(all []document, current, root document) []docum
 		picked = from
 	}
 	// A script that starts its namesakes is not started again.
-	name, _ := r.cutTask()
-	isCaller := r.getenv("npm_lifecycle_event") == name
+	isCaller := len(r.Operands) > 0 && r.getenv("npm_lifecycle_event") == r.Operands[0].Text
 	return keep(picked, func(each document) bool {
 		isIncluded := !r.Has("--include") || isListed(each, "--include")
 		isPrivate := r.Has("--no-private") && each.Get("private").True()

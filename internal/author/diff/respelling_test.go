@@ -62,11 +62,13 @@ func topics() []topic {
 				"npm install -g *", "npx *",
 				"npx prisma *", "npx prisma migrate *", "prisma migrate *", "prisma *", "prisma migrate reset",
 				"pnpm *",
+				"npm run release *", "yarn release", "npm run *",
 				"pnpm run *", "pnpm run release *", "pnpm release *", "kubectl delete *", "kubectl delete ns *",
 				"kubectl delete n*"),
 			commands: []string{
 				"npm install zod", "npm -g i zod", "npx prisma migrate reset", "prisma --schema a migrate reset",
 				"bunx prisma migrate dev",
+				"yarn release", "npm run release", "bun run release x",
 				"pnpm release", "pnpm run release", "kubectl -n a delete namespace b", "kubectl delete namespaces/a",
 			},
 			lines: []string{`npm "$X"`, `prisma migrate "$X"`, `kubectl delete "$X"`},

@@ -87,8 +87,26 @@ func (c *Claim) respellings() (commands []string) {
 		for at := 1; at < min(len(words), 4); at++ {
 			commands = append(commands, strings.Join(slices.Insert(slices.Clone(words), at, "--verbose"), " "))
 		}
+		commands = append(commands, underOtherManagers(words)...)
 		if len(words) > 2 && words[1] == "run" {
 			commands = append(commands, strings.Join(slices.Delete(words, 1, 2), " "))
+		}
+	}
+	return commands
+}
+
+// underOtherManagers writes a command that runs a script of package.json for each package manager.
+func underOtherManagers(words []string) (commands []string) {
+	if len(words) == 0 {
+		return nil
+	}
+	script, runs := program.Parse(words).Script(words)
+	if !runs {
+		return nil
+	}
+	for manager := range strings.FieldsSeq(program.PackageManagers) {
+		for _, argv := range script.Spellings(manager) {
+			commands = append(commands, strings.Join(argv, " "))
 		}
 	}
 	return commands

@@ -268,6 +268,7 @@ var packaging = []Program{
 			},
 			{Names: "env", Operands: "text...", Traits: SetsUpShell},
 			{Names: "get install", Operands: "url..."},
+			{Names: "tool", Options: "-modfile=name -overlay=name", Operands: "command"},
 			{Names: "run", Operands: "unsure..."},
 		},
 		Harmless: &goHarmless,

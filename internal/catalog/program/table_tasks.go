@@ -16,6 +16,13 @@ var taskRunners = []Program{
 			--kill-timeout= --restart-tries= --restart-after= --teardown=script -P|--passthrough-arguments`,
 		Operands: "script...",
 	},
+	{Names: "nr", Tasks: NrTasks, Options: "-C=dir --if-present", Operands: "text...", Traits: InOrder},
+	{
+		Names:    "start-server-and-test|server-test|start-test",
+		Tasks:    ServerTestTasks,
+		Options:  "--expect= --proxy-host= --proxy-port=",
+		Operands: "text...",
+	},
 	{
 		Names: "turbo",
 		Tasks: TurboTasks,

@@ -53,6 +53,29 @@ var cases = []struct {
 	{"terraform destroy *", "terraform apply -destroy", matches},
 	{"pnpm run release *", "pnpm release", matches},
 	{"pnpm release *", "pnpm run release", matches},
+	{"npm run deploy", "pnpm run deploy", matches},
+	{"npm run deploy", "yarn deploy", matches},
+	{"npm run deploy", "bun --cwd api run deploy", matches},
+	{"npm run deploy", "node --run deploy", matches},
+	{"npm run deploy", "yarn workspace api deploy", matches},
+	{"npm run deploy", "yarn deploy staging", differs},
+	{"npm run deploy", "yarn deploy:docs", differs},
+	{"npm run deploy*", "yarn deploy:docs", matches},
+	{"npm run deploy -- --prod *", "pnpm deploy --prod", matches},
+	{"npm run deploy -- --prod *", "pnpm deploy --preview", differs},
+	{"yarn deploy --prod *", "npm run deploy -- --prod", matches},
+	{"yarn deploy --prod *", "npm run deploy --prod", differs},
+	{"yarn deploy *", "npm rum -s deploy x", matches},
+	{"pnpm --filter api deploy *", "npm run deploy", differs},
+	{"npm start *", "npm run start", matches},
+	{"npm run test *", "pnpm t", matches},
+	{"npm test *", "bun test", differs},
+	{"npm run build *", "bun build", differs},
+	{"npm run publish *", "yarn publish", differs},
+	{"npm run *", "pnpm run deploy", differs},
+	{"yarn *", "npm run deploy", differs},
+	{"yarn add*", "npm run address", differs},
+	{"yarn install *", "npm run install", differs},
 	{"git stash", "git -C . stash", matches},
 	{"git stash", "git stash -u", differs},
 	{"git stash", "git stash list", differs},
@@ -155,11 +178,20 @@ func TestALargePolicyFindsWhatEachRuleWouldAlone(t *testing.T) {
 		sure, possible := index.Match(&run)
 		for i, r := range rules {
 			want := index.pattern(i).match(commandOf(&run))
-			if slices.Contains(sure, r) != (want == matches) || slices.Contains(possible, r) != (want == mayMatch) {
+			isSure := want == matches || matchesRespelled(index.pattern(i), &run)
+			if slices.Contains(sure, r) != isSure || slices.Contains(possible, r) != (want == mayMatch) {
 				t.Fatalf("%s on %q: the index differs from the outcome %d", r.Spec, run.Argv, want)
 			}
 		}
 	}
+}
+
+// matchesRespelled is what Rules.matchScript finds, without its index.
+func matchesRespelled(p *pattern, run *effect.Run) bool {
+	script, runs := run.Script(run.Argv)
+	return runs && p.namesScript && slices.ContainsFunc(respellScript(script, p.Name, run.Dir), func(t keywordTest) bool {
+		return p.match(commandOf(t.run)) == matches
+	})
 }
 
 func TestRulesForOtherWordsAreNotCompiled(t *testing.T) {

@@ -12,6 +12,10 @@ func (s *Sense) Excludes(other *Sense) bool {
 	if slices.Contains(ours, "") || slices.Contains(theirs, "") {
 		return false
 	}
+	mayShareScript := (s.namesScript() && other.mayRunScript()) || (other.namesScript() && s.mayRunScript())
+	if mayShareScript {
+		return false
+	}
 	if !slices.ContainsFunc(ours, func(name string) bool { return slices.Contains(theirs, name) }) {
 		return true
 	}

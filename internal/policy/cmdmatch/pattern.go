@@ -20,6 +20,7 @@ type pattern struct {
 	launch      *pattern
 	dashes      bool // the rule has "--", which git reads as "these are paths"
 	open        bool // anything may follow
+	namesScript bool // of package.json
 }
 
 func compile(command rule.Command, origin *rule.Origin) *pattern {
@@ -72,6 +73,7 @@ func compileWords(words []string, open bool, base string) *pattern {
 	}
 	argv, optionGlobs := separateOptionGlobs(words)
 	p := &pattern{Invocation: program.Parse(argv), open: open}
+	p.namesScript = namesScript(p.Invocation, argv)
 	if strings.Contains(name, "/") && !isSystemFolder(path.Dir(name)) {
 		p.file = absolute(base, name)
 	}

@@ -4,6 +4,7 @@
 package cmdmatch
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -94,6 +95,11 @@ func (x *Rules) Match(run *effect.Run) (sure, possible []*rule.Rule) {
 	if written := program.Canonical(run.Argv[0]); written != run.Name {
 		for i := range x.byProgram.Lookup(written) {
 			try(i)
+		}
+	}
+	for _, i := range x.matchScript(run) {
+		if !slices.Contains(sure, x.All[i]) {
+			sure = append(sure, x.All[i])
 		}
 	}
 	return sure, possible

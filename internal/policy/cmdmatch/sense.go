@@ -50,13 +50,20 @@ func (s *Sense) Programs() (names []string) {
 }
 
 // Program returns the name of a program that runs wherever the rule matches, or "".
-func (s *Sense) Program() string { return s.Programs()[0] }
+func (s *Sense) Program() string {
+	if s.namesScript() {
+		return ""
+	}
+	return s.Programs()[0]
+}
 
 // Includes reports whether s surely matches all that other matches by its meaning. False is
 // no proof that it does not. Commands whose words cannot be known are left to [Sense.Unknowns].
 func (s *Sense) Includes(other *Sense) bool {
 	switch {
 	case s.through != "" && s.through != other.through:
+		return false
+	case other.namesScript() && !s.namesScript():
 		return false
 	case len(other.stages) == 1:
 		return len(s.stages) == 1 && s.stages[0].pattern.includesRun(other.stages[0].pattern)
