@@ -79,9 +79,18 @@ func TestAStepKnowsItsLine(t *testing.T) {
 	}
 }
 
+func TestASecretOfTheEnvironmentReachesNoStep(t *testing.T) {
+	m := machineWith("Taskfile.yml", "tasks: {a: 'rec {{.STAGE}} {{.API_TOKEN}}'}")
+	m.Env = []string{"STAGE=prod", "API_TOKEN=canary"}
+	if steps, _ := stepsIn(m, "task", "a"); len(steps) != 1 || steps[0].Script != "rec prod "+effect.Unknown {
+		t.Errorf("got %v", steps)
+	}
+}
+
 func TestACommandThatRunsNoTaskReadsNothing(t *testing.T) {
 	commands := []string{
-		"git status", "node x.js", "npm ls", "pnpm add x", "yarn why x", "bun test", "mise ls", "composer show", "pdm list",
+		"git status", "node x.js", "npm ls", "pnpm add x", "yarn why x", "bun test",
+		"mise ls", "composer show", "pdm list",
 	}
 	for _, command := range commands {
 		words := strings.Fields(command)

@@ -15,12 +15,12 @@ import (
 	"github.com/guardrail/guardrail/internal/base/yamltoken"
 )
 
-// maxListedSize bounds a file that [List] reads.
-const maxListedSize = 1 << 20
+// maxFileSize bounds a file that is read straight from the disk.
+const maxFileSize = 1 << 20
 
 func fromDisk(m *machine.Machine) func(string) (string, bool) {
 	return func(name string) (string, bool) {
-		data, err := m.FS.ReadFile(name, maxListedSize)
+		data, err := m.FS.ReadFile(name, maxFileSize)
 		return string(data), err == nil
 	}
 }
@@ -60,6 +60,9 @@ func (d document) tasks(command ...string) (tasks []Task) {
 // load reads a file in the format that its name ends in. JSON may have comments, as some runners allow.
 func (r *reader) load(file string) document {
 	d := document{file: file}
+	if !path.IsAbs(file) {
+		return d
+	}
 	text, found := r.Read(file)
 	if !found || !r.spend(0) {
 		return d

@@ -28,7 +28,7 @@ func (r *reader) lerna() {
 	picked := keep(all, func(each document) bool {
 		inScope := !r.Has("--scope") || r.isNamedByAny(each, r.Values("--scope"))
 		isPrivate := r.Has("--no-private") && each.Get("private").True()
-		return inScope && !isPrivate && !r.isNamedByAny(each, r.Values("--ignore"))
+		return inScope && !isPrivate && !r.isNamedByAny(each, r.exclusions(r.Values("--ignore")))
 	})
 	if r.Has("--include-dependents") {
 		picked = slices.Concat(picked, reachable(all, picked, isUsedBy))

@@ -2,11 +2,11 @@ package tasks
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/tasks/recipe"
 	"github.com/guardrail/guardrail/internal/analysis/tasks/template"
 	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/base/jsondoc"
@@ -105,10 +105,9 @@ func (m *miseRun) command(step Step, task miseTask, renderings []template.Render
 		step.Args = args
 		args = nil
 	}
-	isShell := func(word string) bool { return slices.Contains([]string{"sh", "bash", "zsh", "dash"}, path.Base(word)) }
-	if len(interpreter) > 0 && !slices.ContainsFunc(interpreter, isShell) {
+	if !recipe.IsShell(interpreter) {
 		for i, each := range renderings {
-			renderings[i].Text = effect.Join(append(slices.Clip(interpreter), each.Text))
+			renderings[i].Text = recipe.ShellText(interpreter, each.Text)
 			if hasShebang {
 				renderings[i].Text = effect.Join(interpreter) + " <<<" + effect.Quote(each.Text)
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/jsondoc"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
@@ -143,10 +144,13 @@ func (r *reader) npmSetting(manifest document, setting string) string {
 	if value := cmp.Or(r.getenv(variable), r.getenv(strings.ToUpper(variable))); value != "" {
 		return value
 	}
-	// The user's file holds tokens, and is not read.
-	text, _ := r.Read(path.Join(manifest.dir(), ".npmrc"))
+	if !manifest.exists() {
+		return ""
+	}
+	// This is no followed file: a Read rule often covers it, and nothing of it is shown.
+	text, _ := fromDisk(r.Machine)(path.Join(manifest.dir(), ".npmrc"))
 	value := ""
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(strings.TrimPrefix(text, jsondoc.BOM)) {
 		if name, given, _ := strings.Cut(line, "="); strings.TrimSpace(name) == setting {
 			value = strings.TrimSpace(given)
 		}

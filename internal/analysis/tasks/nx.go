@@ -41,7 +41,7 @@ func (r *reader) nx() {
 	wanted := n.list("--projects")
 	for _, project := range n.projects {
 		isPicked := len(wanted) == 0 || n.isAmong(project, wanted)
-		if !isPicked || n.isAmong(project, n.list("--exclude")) {
+		if !isPicked || n.isAmong(project, n.exclusions(n.list("--exclude"))) {
 			continue
 		}
 		for _, target := range n.list("--targets") {
@@ -52,8 +52,10 @@ func (r *reader) nx() {
 
 func (n *nxRun) findProjects() {
 	// A project.json may be anywhere. These are the usual depths.
-	patterns := append([]string{".", "*", "*/*", "apps/*/*", "libs/*/*"}, n.anyWorkspace(n.config.dir()).patterns...)
-	members := n.folders(n.config.dir(), n.anyWorkspace(n.config.dir()).patterns)
+	patterns := []string{".", "*", "*/*", "apps/*/*", "libs/*/*"}
+	declared := n.anyWorkspace(n.config.dir()).patterns
+	patterns = append(patterns, declared...)
+	members := n.folders(n.config.dir(), declared)
 	for _, dir := range n.folders(n.config.dir(), patterns) {
 		p := nxProject{dir: dir, config: n.loadFirst(dir, "project.json")}
 		if p.config.exists() || slices.Contains(members, dir) {

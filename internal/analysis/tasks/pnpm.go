@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,6 +48,8 @@ func (r *reader) pnpm() {
 
 func (m manager) pnpmRun(manifest document, name string, args []string) {
 	isExpression := len(name) > 2 && name[0] == '/' && strings.HasSuffix(name, "/")
+	// With a filter and a folder, deploy is pnpm's own command. Otherwise the script is taken to be meant.
+	isOwnDeploy := name == "deploy" && m.subcommand() == "" && len(args) > 0 && m.Has("--filter")
 	switch {
 	case isExpression:
 		expression, err := regexp.Compile(name[1 : len(name)-1])
@@ -62,8 +65,7 @@ func (m manager) pnpmRun(manifest document, name string, args []string) {
 			m.run(manifest, name, args)
 			m.run(manifest, "start", args)
 		}
-	case name == "deploy" && m.subcommand() == "" && len(args) > 0 && m.Has("--filter"):
-		// With a folder this is pnpm's own command. Without one, newer versions run the script.
+	case isOwnDeploy:
 		return
 	default:
 		m.run(manifest, name, args)
@@ -105,14 +107,15 @@ func (r *reader) pnpmPackages(dir string) []document {
 	w := r.declaredWorkspace(r.nearest(dir, "pnpm-workspace.yaml"))
 	switch {
 	case w.root.file == "" && isRecursive:
-		w = workspace{root: r.nearest(dir, manifestName), patterns: []string{"**"}}
+		w = workspace{root: r.load(path.Join(dir, manifestName)), patterns: []string{"**"}}
 	case w.root.file == "":
 		return []document{r.nearest(dir, manifestName)}
 	case !isRecursive && !installs:
 		return []document{w.root}
 	}
 	all := r.members(w)
-	picksByName := slices.ContainsFunc(selectors, func(selector string) bool { return !strings.HasPrefix(selector, "!") })
+	picks := func(selector string) bool { return !strings.HasPrefix(selector, "!") }
+	picksByName := slices.ContainsFunc(selectors, picks)
 	if installs || picksByName || r.Has("--include-workspace-root", "--workspace-root") || len(all) == 0 {
 		all = append(all, w.root)
 	}

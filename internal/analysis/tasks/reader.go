@@ -135,13 +135,8 @@ func (r *reader) addRendered(step Step, renderings []template.Rendering, args []
 	}
 }
 
-// lookupEnv returns a variable of the command's environment.
-func (r *reader) lookupEnv(name string) (string, bool) {
-	if value, assigned := r.Variable(name); assigned {
-		return value, true
-	}
-	return r.Machine.LookupEnv(name)
-}
+// lookupEnv returns a variable of the command's environment. A secret that the line does not show is unknown.
+func (r *reader) lookupEnv(name string) (string, bool) { return r.newRun().Getenv(name) }
 
 func (r *reader) getenv(name string) string {
 	value, _ := r.lookupEnv(name)

@@ -125,7 +125,9 @@ func (r *reader) serverTest() {
 	if r.wantsHelp() || !manifest.exists() {
 		return
 	}
-	isAddress := func(word string) bool { return strings.Contains(word, "://") || strings.Trim(word, ":|0123456789") == "" }
+	isAddress := func(word string) bool {
+		return strings.Contains(word, "://") || strings.Trim(word, ":|0123456789") == ""
+	}
 	if len(operands) == 0 || isAddress(operands[0]) {
 		operands = slices.Insert(operands, 0, "start")
 	}

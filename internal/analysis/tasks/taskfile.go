@@ -68,6 +68,9 @@ func (t *taskRun) start(from *taskfile, name string, given []jsondoc.Value) {
 	key := []string{task.owner.prefix, task.name, t.guard}
 	for i := range given {
 		key = append(key, given[i].Name, given[i].Text)
+		for _, item := range given[i].Items {
+			key = append(key, item.Name, item.Text)
+		}
 	}
 	t.once(key, func() { t.run(task, given) })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/tasks/recipe"
 	"github.com/guardrail/guardrail/internal/analysis/tasks/template"
 	"github.com/guardrail/guardrail/internal/base/jsondoc"
 )
@@ -98,7 +99,7 @@ func (s *taskScope) export(file *taskfile, table *jsondoc.Value) {
 	}
 }
 
-// evaluate returns the value of a variable. The command of a dynamic one runs, and what it prints is unknown.
+// evaluate returns the value of a variable. The command of a dynamic one runs, and its output is mostly unknown.
 func (s *taskScope) evaluate(file *taskfile, name string, value *jsondoc.Value) jsondoc.Value {
 	result := *value
 	switch {
@@ -108,9 +109,9 @@ func (s *taskScope) evaluate(file *taskfile, name string, value *jsondoc.Value) 
 		script := s.fill(value.Get("sh").Text)
 		if !s.evaluated[script] {
 			s.evaluated[script] = true
-			s.add(Step{Place: file.at(value.Get("sh")), Script: script, Dir: s.dir})
+			s.add(Step{Place: file.at(value.Get("sh")), Script: s.newRun().ForOutput(script), Dir: s.dir})
 		}
-		result = *template.Unknown()
+		result = *template.String(recipe.Printed(script, s.dir))
 	case value.Get("ref") != nil:
 		result = jsondoc.Value{Type: jsondoc.Null}
 		if referred := template.GoValue(value.Get("ref").Text, s.scope()); referred != nil {

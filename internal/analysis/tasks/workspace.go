@@ -139,6 +139,9 @@ func (r *reader) mayBe(word string) bool {
 	return !effect.Known(word)
 }
 
+// exclusions returns those of some words that take packages out for certain. After any other, all is conditional.
+func (r *reader) exclusions(words []string) []string { return slices.DeleteFunc(words, r.mayBe) }
+
 // isNamed reports whether a glob covers the name of a package.
 func (r *reader) isNamed(manifest document, pattern string) bool {
 	name := manifest.Get("name").Str()

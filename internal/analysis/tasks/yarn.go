@@ -158,13 +158,13 @@ func (r *reader) foreachPackages(all []document, current, root document) []docum
 		return nil
 	}
 	r.conditional = r.Has("--since")
-	isListed := func(each document, option string) bool {
+	isListed := func(each document, patterns []string) bool {
 		inFolder := func(pattern string) bool { return folderMatches(root.dir(), pattern, each.dir()) }
-		return r.isNamedByAny(each, r.Values(option)) || slices.ContainsFunc(r.Values(option), inFolder)
+		return r.isNamedByAny(each, patterns) || slices.ContainsFunc(patterns, inFolder)
 	}
 	from := keep(all, func(each document) bool { return each.file == current.file })
 	if r.Has("--from") {
-		from = keep(all, func(each document) bool { return isListed(each, "--from") })
+		from = keep(all, func(each document) bool { return isListed(each, r.Values("--from")) })
 	}
 	picked := all
 	if r.Has("--recursive") {
@@ -175,9 +175,9 @@ func (r *reader) foreachPackages(all []document, current, root document) []docum
 	// A script that starts its namesakes is not started again.
 	isCaller := len(r.Operands) > 0 && r.getenv("npm_lifecycle_event") == r.Operands[0].Text
 	return keep(picked, func(each document) bool {
-		isIncluded := !r.Has("--include") || isListed(each, "--include")
+		isIncluded := !r.Has("--include") || isListed(each, r.Values("--include"))
 		isPrivate := r.Has("--no-private") && each.Get("private").True()
 		isRunning := isCaller && each.file == current.file
-		return isIncluded && !isListed(each, "--exclude") && !isPrivate && !isRunning
+		return isIncluded && !isListed(each, r.exclusions(r.Values("--exclude"))) && !isPrivate && !isRunning
 	})
 }

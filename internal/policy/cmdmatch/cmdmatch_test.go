@@ -189,9 +189,8 @@ func TestALargePolicyFindsWhatEachRuleWouldAlone(t *testing.T) {
 // matchesRespelled is what Rules.matchScript finds, without its index.
 func matchesRespelled(p *pattern, run *effect.Run) bool {
 	script, runs := run.Script(run.Argv)
-	return runs && p.namesScript && slices.ContainsFunc(respellScript(script, p.Name, run.Dir), func(t keywordTest) bool {
-		return p.match(commandOf(t.run)) == matches
-	})
+	isMatch := func(t keywordTest) bool { return p.match(commandOf(t.run)) == matches }
+	return runs && p.namesScript && slices.ContainsFunc(respellScript(script, p.Name, run.Dir), isMatch)
 }
 
 func TestRulesForOtherWordsAreNotCompiled(t *testing.T) {

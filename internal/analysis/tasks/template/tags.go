@@ -129,7 +129,7 @@ func tokenize(text string) (tokens []string) {
 func isInName(c rune) bool {
 	isLetter := (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 	isDigit := c >= '0' && c <= '9'
-	return isLetter || isDigit || c == '_' || c == '.' || c == '$'
+	return isLetter || isDigit || strings.ContainsRune("_.$", c)
 }
 
 // branchesOf splits the block that some tags start with at each else, and returns the tags after its end.
