@@ -26,7 +26,8 @@ func (a *app) permitCommand() *cobra.Command {
 		Short: "Let one call pass that the agent could not ask you about",
 		Long: `Codex, Gemini, OpenCode and Cursor cannot show a prompt, so an ask is refused there, with a code.
 This shows you that call and asks. If you agree, the same call passes once, within ten minutes.
-It needs a terminal of your own, and never lifts a deny. With no code it lists what is waiting.`,
+It needs a terminal of your own. It lifts no deny, except the watch's refusal of a read under a rule of your own.
+With no code it lists what is waiting.`,
 		Example: `  guardrail permit 3f9c01ab
   guardrail permit`,
 		Args: cobra.MaximumNArgs(1),

@@ -26,6 +26,7 @@ const (
 	isUnavailable      // with the cause
 	hasFailed          // with the exit status and the error
 	hasStopped         // with the signal
+	isRunning          // the answer to readyToStop, if the command has been continued meanwhile
 	hasEnded           // with the wait status, while descendants live on
 	allHaveEnded       // with the wait status; the supervisor ends too
 )

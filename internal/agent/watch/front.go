@@ -91,6 +91,8 @@ func (f *front) follow() (int, error) {
 			return m.number, errors.New(m.text)
 		case hasStopped:
 			f.signals.prepareToStop(unix.Signal(m.number))
+		case isRunning:
+			f.signals.keepRunning()
 		case allHaveEnded:
 			f.waitForSupervisor() // Its time, which includes the command's, now counts as this process's.
 			return f.endAs(unix.WaitStatus(m.number)), nil

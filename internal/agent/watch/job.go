@@ -5,6 +5,7 @@ package watch
 import (
 	"errors"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,11 +17,9 @@ type job struct {
 	front, group int
 	// stoppedBy is the signal that has stopped the command, or 0 while it runs.
 	stoppedBy unix.Signal
-	// isFrontStopped is set from when the supervisor stops the front until it continues it.
+	// isFrontStopped is set from when the supervisor stops the front until the front says that it is continued.
 	isFrontStopped bool
-	// echoes counts the signals by which the supervisor has continued the front, and which will come back.
-	echoes int
-	status unix.WaitStatus
+	status         unix.WaitStatus
 }
 
 // reap waits for every descendant, and tells the front what becomes of the command.
@@ -65,13 +64,19 @@ func (s *supervisor) noteStatus(status unix.WaitStatus) {
 		return
 	}
 	s.job.stoppedBy = 0
-	if s.job.isFrontStopped {
-		s.job.continueFront()
-	}
 	if !status.Continued() {
 		s.job.pid = 0
 		s.job.status = status
+		s.job.continueFront()
+		return
 	}
+	// Whoever has continued the command has most likely continued the front too, which is about to say so.
+	const delay = 200 * time.Millisecond
+	time.AfterFunc(delay, func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.job.continueFront()
+	})
 }
 
 func (s *supervisor) endCall(othersLiveOn bool) {
@@ -84,10 +89,11 @@ func (s *supervisor) endCall(othersLiveOn bool) {
 	s.front.send(m)
 }
 
+// continueFront does so if it is stopped, and the command is not.
 func (j *job) continueFront() {
-	j.isFrontStopped = false
-	j.echoes++
-	j.signalFront(unix.SIGCONT)
+	if j.isFrontStopped && j.stoppedBy == 0 {
+		j.signalFront(unix.SIGCONT)
+	}
 }
 
 func (j *job) signalFront(signal unix.Signal) {
@@ -105,13 +111,17 @@ func (s *supervisor) obeyFront() {
 			m = message{kind: signalToFront, number: int(unix.SIGKILL)}
 		}
 		s.mutex.Lock()
-		s.job.obey(m)
+		s.obey(m)
 		s.mutex.Unlock()
 	}
 }
 
-func (j *job) obey(m message) {
+func (s *supervisor) obey(m message) {
+	j := &s.job
 	signal := unix.Signal(m.number)
+	if signal == unix.SIGCONT {
+		j.isFrontStopped = false
+	}
 	switch {
 	case j.pid == 0:
 		return
@@ -119,9 +129,7 @@ func (j *job) obey(m message) {
 		j.isFrontStopped = true
 		j.signalFront(j.stoppedBy)
 	case m.kind == readyToStop:
-		j.continueFront() // It catches signals again when it is continued.
-	case signal == unix.SIGCONT && j.echoes > 0:
-		j.echoes--
+		s.front.send(message{kind: isRunning})
 	case m.kind == signalToFront || j.hasLeftGroup():
 		_ = unix.Kill(j.pid, signal) // It has not been waited for, so the number is still its own.
 	}

@@ -116,7 +116,12 @@ func (s *supervisor) send(t *seccomp.Thread, id seccomp.FileID, sent []byte) err
 		if found.Host != "" {
 			host, _ = weburl.Split("http://" + found.Host)
 		}
-		if err := s.reach(t, operation.Contact{Host: host}); err != nil {
+		err := s.reach(t, operation.Contact{Host: host})
+		if err != nil && !s.options.Observe {
+			// Node overlooks an error in sending a handshake, and would wait for the answer.
+			_ = t.Disconnect() // The message is refused in any case.
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"runtime"
 	"sync"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -27,6 +28,8 @@ type forwarder struct {
 	mutex sync.Mutex
 	// stopAction is what SIGTSTP did before the front got ready to be stopped by it, or nil.
 	stopAction *action
+	// groupContinued is when the whole group was last continued.
+	groupContinued time.Time
 }
 
 func forwardSignals(c channel) *forwarder {
@@ -45,15 +48,27 @@ func forwardSignals(c channel) *forwarder {
 func (f *forwarder) forward(caught unix.Signal) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if caught == unix.SIGCONT && f.stopAction != nil {
-		setAction(unix.SIGTSTP, f.stopAction)
-		f.stopAction = nil
+	if caught == unix.SIGCONT {
+		f.catchStops()
 	}
 	m := message{kind: signalToFront, number: int(caught)}
-	if f.witness.hasHad(caught) {
+	if f.hasGroupHad(caught) {
 		m.kind = signalToGroup
 	}
 	f.send(m)
+}
+
+func (f *forwarder) hasGroupHad(caught unix.Signal) bool {
+	const moment = 200 * time.Millisecond
+	hasHad := f.witness.hasHad(caught)
+	if caught == unix.SIGCONT && hasHad {
+		f.groupContinued = time.Now()
+	}
+	if caught != unix.SIGTSTP || hasHad {
+		return hasHad
+	}
+	// SIGCONT wipes out a SIGTSTP that waits, and the front may have been stopped before it could ask.
+	return time.Since(f.groupContinued) < moment || f.witness.hasHad(unix.SIGCONT)
 }
 
 // prepareToStop lets the supervisor stop the front by the signal that has stopped the command. Only the
@@ -65,6 +80,20 @@ func (f *forwarder) prepareToStop(by unix.Signal) {
 		f.stopAction = setAction(by, &action{})
 	}
 	f.send(message{kind: readyToStop})
+}
+
+// keepRunning undoes prepareToStop.
+func (f *forwarder) keepRunning() {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.catchStops()
+}
+
+func (f *forwarder) catchStops() {
+	if f.stopAction != nil {
+		setAction(unix.SIGTSTP, f.stopAction)
+		f.stopAction = nil
+	}
 }
 
 // close may be called twice.

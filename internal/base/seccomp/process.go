@@ -3,7 +3,6 @@
 package seccomp
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"strconv"
@@ -185,18 +184,25 @@ func (t *Thread) File(fd int) (FileID, error) {
 	return FileID{device: info.Dev, inode: info.Ino}, err
 }
 
+// borrow returns a copy of one of the thread's descriptors.
+func (t *Thread) borrow(fd int) (int, error) {
+	pidfd, err := openPidfd(t.thread)
+	if err != nil {
+		return 0, err
+	}
+	defer unix.Close(pidfd)
+	return unix.PidfdGetfd(pidfd, fd, 0)
+}
+
 // Stderr returns a copy of the thread's standard error.
 func (t *Thread) Stderr() (*os.File, error) {
-	pidfd, err := openPidfd(t.thread)
-	if err == nil {
-		defer unix.Close(pidfd)
-		fd, err := unix.PidfdGetfd(pidfd, unix.Stderr, 0)
-		if err == nil {
-			return os.NewFile(uintptr(fd), "stderr"), nil
-		}
+	if fd, err := t.borrow(unix.Stderr); err == nil {
+		return os.NewFile(uintptr(fd), "stderr"), nil
 	}
 	// Docker may refuse that call. This way works for all but a socket.
-	folder, folderErr := t.procFolder()
-	file, err := os.OpenFile(folder+"/fd/2", os.O_WRONLY|os.O_APPEND|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
-	return file, cmp.Or(folderErr, err)
+	folder, err := t.procFolder()
+	if err != nil {
+		return nil, err
+	}
+	return os.OpenFile(folder+"/fd/2", os.O_WRONLY|os.O_APPEND|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
 }

@@ -98,3 +98,13 @@ func (t *Thread) gather(buffers, count uint64, limit int) ([]byte, error) {
 	}
 	return data, nil
 }
+
+// Disconnect ends the connection that a call sends on.
+func (t *Thread) Disconnect() error {
+	fd, err := t.borrow(t.Descriptor())
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return unix.Shutdown(fd, unix.SHUT_RDWR)
+}

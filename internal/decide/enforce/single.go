@@ -95,3 +95,9 @@ func Guarded(p *policy.Policy) (paths []string) {
 func MayGuard(guarded []string, name string) bool {
 	return isDisk(name) || slices.ContainsFunc(guarded, func(each string) bool { return hasPrefixFold(name, each) })
 }
+
+// IsDisposable reports whether a path without symlinks is one that a script may remove to clean up.
+func IsDisposable(r *policy.Request, name string) bool {
+	c := check{Request: r}
+	return c.isDisposable([]string{name})
+}

@@ -28,8 +28,9 @@ func Exemptions() []Exemption {
 		{"owners", "an installed tool may read its own credentials, and keep its own state and lock files"},
 		{"git-folder", "a glob for any depth does not hold for git inside .git"},
 		{"tracked-files", "git may compare, stage and check out tracked files"},
+		{"git-steps", "git and hook managers may run git for their own steps, as git stash runs git reset --hard"},
 		{"dependencies", "a Read glob for any depth skips installed packages and the system's certificates"},
-		{scratchRemoval, "a script may rm temporary files, its own, and ignored ones that no rule covers"},
+		{scratchRemoval, "a script may rm temporary files, its own, and build output that no rule covers"},
 		{ownRepository, "a script may run git freely on repositories that it has made"},
 		{"unknown-consequence", "a script's command has a consequence only if that is certain"},
 		{"key-agents", "ssh-agent and gpg keep their memory closed, and so are not judged"},
@@ -97,6 +98,9 @@ func (j *Judge) withoutExempt(result *Result, r *policy.Request, run int, reason
 	if j.options.Strict || len(reasons) == 0 {
 		return reasons
 	}
+	if j.isStepOfCaller(result.Process.parent, &r.Effects().Runs[run]) {
+		return nil
+	}
 	var exemption string
 	switch {
 	case j.removesScratch(r, run):
@@ -108,9 +112,7 @@ func (j *Judge) withoutExempt(result *Result, r *policy.Request, run int, reason
 	}
 	var held policy.Reasons
 	for _, reason := range reasons {
-		// An ignored file may still be work that exists nowhere else, which is what such an entry is for.
-		isAboutLoss := exemption == scratchRemoval && hasConsequence(reason)
-		if reason.Rule == nil || reason.Rule.Tool != tool.Bash || isAboutLoss {
+		if !lifts(exemption, reason) {
 			held = append(held, reason)
 			continue
 		}
@@ -119,4 +121,13 @@ func (j *Judge) withoutExempt(result *Result, r *policy.Request, run int, reason
 		result.Exempted = append(result.Exempted, reason)
 	}
 	return held
+}
+
+// lifts reports whether an exemption for a command is about an objection to it.
+func lifts(exemption string, reason policy.Reason) bool {
+	if reason.Rule == nil || reason.Rule.Tool != tool.Bash {
+		return false
+	}
+	// An ignored file may still be work that exists nowhere else, which is what a consequence is about.
+	return exemption == ownRepository || !hasConsequence(reason)
 }

@@ -27,6 +27,14 @@ var (
 	gitSummarises = []string{"--quiet", "--name-only", "--name-status", "--stat", "--numstat", "--shortstat"}
 )
 
+// gitHasSteps are the subcommands that start git again for a part of their work.
+var gitHasSteps = []string{
+	"stash", "worktree", "merge", "pull", "rebase", "am", "cherry-pick", "revert", "bisect", "clone", "gc",
+	"maintenance", "repack", "submodule--helper",
+}
+
+var hookManagers = []string{"pre-commit", "pre_commit", "lint-staged", "lefthook"}
+
 func (j *Judge) isGit(p *Process) bool {
 	name := path.Base(p.File)
 	return (name == "git" || strings.HasPrefix(name, "git-")) && j.isInstalled(p.File)
@@ -69,57 +77,36 @@ type trackedFiles struct {
 	index string
 	info  fs.FileInfo
 	names []string // sorted
-	err   error
 }
 
-// from returns the tracked paths that are not before one in order. An index that cannot be read gives false.
-func (t *trackedFiles) from(m *machine.Machine, repository *git.Repository, name string) ([]string, bool) {
+// holds takes an index that cannot be read for an empty one.
+func (t *trackedFiles) holds(m *machine.Machine, repository *git.Repository, name string) bool {
 	index := repository.Dir + "/index"
 	info, err := m.FS.Stat(index)
 	isSame := err == nil && t.info != nil && index == t.index
 	if !isSame || info.Size() != t.info.Size() || !info.ModTime().Equal(t.info.ModTime()) {
 		*t = trackedFiles{index: index, info: info}
-		t.names, t.err = repository.Tracked()
+		t.names, _ = repository.Tracked()
 		slices.Sort(t.names)
 	}
-	start, _ := slices.BinarySearch(t.names, name)
-	return t.names[start:], t.err == nil
-}
-
-func (t *trackedFiles) holds(m *machine.Machine, repository *git.Repository, name string) bool {
 	rest, _ := machine.Below(repository.Top, name)
-	names, _ := t.from(m, repository, rest)
-	return len(names) > 0 && names[0] == rest
+	_, isTracked := slices.BinarySearch(t.names, rest)
+	return isTracked
 }
 
-// mayHoldAny reports whether a path, or anything below it, may be tracked.
-func (t *trackedFiles) mayHoldAny(m *machine.Machine, repository *git.Repository, name string) bool {
-	rest, _ := machine.Below(repository.Top, name)
-	below, isKnown := t.from(m, repository, rest+"/")
-	hasAnyBelow := len(below) > 0 && strings.HasPrefix(below[0], rest+"/")
-	return !isKnown || hasAnyBelow || t.holds(m, repository, name)
-}
-
-// isIgnored reports whether git ignores a path, and tracks nothing in it.
-func (j *Judge) isIgnored(m *machine.Machine, name string) bool {
-	repository := git.Find(m, path.Dir(name))
-	if repository == nil || j.tracked.mayHoldAny(m, repository, name) {
+// isStepOfCaller reports whether a git command is a step of the program that starts it. "git stash" ends with
+// "git reset --hard", and a hook manager sets the unstaged changes aside while it checks a commit.
+func (j *Judge) isStepOfCaller(caller *Process, command *effect.Run) bool {
+	run := caller.run()
+	if command.Name != "git" || command.Is("git push") || run == nil {
 		return false
 	}
-	dir := repository.Top
-	config := repository.Config()
-	var ignores git.Ignores
-	ignores = ignores.With(m.FS, dir, repository.ExcludesFile(&config))
-	ignores = ignores.With(m.FS, dir, repository.Common()+"/info/exclude")
-	rest, _ := machine.Below(dir, name)
-	for segment := range strings.SplitSeq(rest, "/") {
-		ignores = ignores.With(m.FS, dir, path.Join(dir, ".gitignore"))
-		dir = path.Join(dir, segment)
-		if ignores.Match(dir, m.IsDir(dir)) {
-			return true
-		}
+	if j.isGit(caller) {
+		runsUsersCommand := slices.Contains(caller.Argv, "foreach")
+		return len(run.Path) > 0 && slices.Contains(gitHasSteps, run.Path[0]) && !runsUsersCommand
 	}
-	return false
+	name, _ := j.identify(caller)
+	return slices.Contains(hookManagers, name)
 }
 
 // usesOwnRepository reports whether a command is git in a repository that a watched process has made, as a

@@ -80,10 +80,11 @@ func plainWords(argv []string) []string {
 func (j *Judge) requestFor(e Exec, words []string) *policy.Request {
 	m := j.policy.Machine.WithEnv(e.Env)
 	m.FS = e.Files
-	call := policy.Call{Tool: tool.Bash, Input: map[string]any{"command": effect.Join(words)}, Dir: e.Dir}
-	effects := shell.AnalyzeCommand(words, shell.Environment{Machine: m, Dir: e.Dir})
+	line := effect.Join(words)
+	call := policy.Call{Tool: tool.Bash, Input: map[string]any{"command": line}, Dir: e.Dir}
+	effects := shell.AnalyzeCommand(words, shell.Environment{Machine: m, Dir: e.Dir, Project: j.policy.Start})
 	for i := range effects.Runs {
-		effects.Runs[i].Part = effect.Join(effects.Runs[i].Argv)
+		effects.Runs[i].Part = line
 	}
 	return j.policy.SeenFrom(m).NewRequest(call).Having(effects)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/config/rule"
+	"github.com/guardrail/guardrail/internal/decide/enforce"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
@@ -70,6 +71,9 @@ func (j *Judge) isInProject(name string) bool {
 
 func (j *Judge) temporaryFolders() []string {
 	dirs := []string{"/tmp", "/var/tmp", "/dev/shm"}
+	if home := j.policy.Machine.Home; home != "" {
+		dirs = append(dirs, j.policy.Machine.Resolve(home+"/.cache"))
+	}
 	if dir := j.policy.Getenv("TMPDIR"); path.IsAbs(dir) {
 		dirs = append(dirs, j.policy.Machine.Resolve(dir))
 	}
@@ -129,14 +133,15 @@ func (j *Judge) removesScratch(r *policy.Request, run int) bool {
 	m := r.Policy.Machine
 	hasValue := func(name string) bool {
 		isThere := m.Exists(name) || m.IsLink(name)
-		return isThere && !j.isScratch(name) && !j.isBuildOutput(m, name)
+		return isThere && !j.isScratch(name) && !j.isBuildOutput(r, name)
 	}
 	return r.Effects().Runs[run].Name == "rm" && !slices.ContainsFunc(changedPaths(r, run), hasValue)
 }
 
-// isBuildOutput reports whether git ignores a path of the project, and no Read rule covers anything in it.
-func (j *Judge) isBuildOutput(m *machine.Machine, name string) bool {
-	if !j.isInProject(name) || !j.isIgnored(m, name) {
+// isBuildOutput reports whether a path of the project can be built again, and no Read rule covers anything in it.
+func (j *Judge) isBuildOutput(r *policy.Request, name string) bool {
+	m := r.Policy.Machine
+	if !j.isInProject(name) || !enforce.IsDisposable(r, name) {
 		return false
 	}
 	var rules []*rule.Paths
