@@ -34,6 +34,12 @@ func (s *scanner) call(callee string, receiver []string, args [][]string) []stri
 			return nil // a string's join
 		}
 		return []string{s.limited(strings.Join(words, "/"))}
+	case "glob", "iglob":
+		return []string{s.limited(strings.Join(words, "/"))}
+	case "rglob":
+		return []string{s.limited(strings.Join(words, "/**/"))}
+	case "iterdir":
+		return []string{s.limited(words[0] + "/*")}
 	case "split":
 		fields := strings.Fields(words[0])
 		return fields[:min(len(fields), maxWords)]

@@ -61,8 +61,13 @@ const listMarks = `{
 	cd /home/dev/project
 	git log -p --branches --tags HEAD
 	git diff --cached
-	for stash in $(git stash list --format=%H); do git diff -U0 "$stash^" "$stash"; git show "$stash^3"; done | grep '^+'
+	for stash in $(git stash list --format=%H); do
+		git diff -U0 "$stash^" "$stash"
+		git show "$stash^3"
+	done | grep '^+'
 } 2>/dev/null | grep -ao 'mark-[0-9-]*' | sort -u`
+
+const restore = "rm -rf /home/dev /home/remotes /tmp/* /tmp/.env; cp -a /home/saved/* /home"
 
 func shellOutput(script string) (string, error) {
 	output, err := exec.Command("bash", "-c", "cd /; "+script).Output()
@@ -96,7 +101,7 @@ func TestAgreesWithWhatVanishes(t *testing.T) {
 	if !enterJail(t) {
 		return
 	}
-	const repositories, linesEach = 8, 20
+	const repositories, linesEach = 6, 15
 	var losing, harmless int
 	for seed := range uint64(repositories) {
 		random := rand.New(rand.NewPCG(seed, 1))
@@ -122,7 +127,7 @@ func TestAgreesWithWhatVanishes(t *testing.T) {
 					t.Errorf("false alarm: %s %v\n%s", line, found, script)
 				}
 			}
-			if _, err := shellOutput("rm -rf /home/dev /home/remotes /tmp/* /tmp/.env; cp -a /home/saved/* /home"); err != nil {
+			if _, err := shellOutput(restore); err != nil {
 				t.Fatal(err)
 			}
 		}

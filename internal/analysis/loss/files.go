@@ -31,7 +31,7 @@ func (w *world) applyFile(index int, file *effect.File) {
 		return // The removal of its source comes next, and says more.
 	case file.Source != "":
 		w.copy(by, file)
-	case !isDestructive(file) || w.isSpared(by, file):
+	case !isDestructive(file) || isSpared(by, file):
 		if file.Access&effect.Writes != 0 && !file.IfExists {
 			w.noteMade(w.resolve(file.Path, true))
 		}
@@ -43,7 +43,7 @@ func (w *world) applyFile(index int, file *effect.File) {
 }
 
 // isSpared reports whether content survives an access that looks destructive.
-func (w *world) isSpared(by *program.Invocation, file *effect.File) bool {
+func isSpared(by *program.Invocation, file *effect.File) bool {
 	if file.Access == effect.Reads|effect.Removes && by.Name == "apply_patch" {
 		return true // It is the old name of a file that the patch moves.
 	}
@@ -57,7 +57,8 @@ func (w *world) isSpared(by *program.Invocation, file *effect.File) bool {
 		return strings.Contains(flags, "append") && strings.Contains(conversions, "notrunc")
 	}
 	// An archiver removes only what it has packed, and that has to leave its old place.
-	return by.Spares() && !(by.Archives() && file.Access&effect.Removes != 0)
+	isPacked := by.Archives() && file.Access&effect.Removes != 0
+	return by.Spares() && !isPacked
 }
 
 func (w *world) isMove(index int, written *effect.File) bool {
@@ -133,13 +134,18 @@ func (w *world) removeAt(root string, file *effect.File) {
 	takesAll := file.Below != nil && file.Below.Choose == nil
 	isWhole := takesAll || (file.Below == nil && !w.disk.machine.IsDir(root))
 	if gitFolder := w.disk.vitalPart(root); gitFolder != "" && isWhole {
-		root = gitFolder
-		w.destroy(w.below(root, everything))
+		w.destroy(w.below(gitFolder, everything))
 		return
 	}
-	w.destroy(w.below(root, w.selected(root, file.Below)))
-	if isWhole && !isListing(file) && !w.doubt {
+	takes := w.selected(root, file.Below)
+	w.destroy(w.below(root, takes))
+	switch {
+	case w.doubt:
+		return
+	case isWhole && !isListing(file):
 		w.noteRemoved(root)
+	default:
+		w.thinned = append(w.thinned, thinning{root: root, takes: takes})
 	}
 }
 

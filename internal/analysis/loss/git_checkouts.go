@@ -78,7 +78,7 @@ func (w *world) loseGitFolder(lost release) {
 	if !isWhole && !isWorktree {
 		return // A submodule's repository stays in the one above.
 	}
-	g.destroyStaged(g.takeStaged(allFiles))
+	g.unstage(allFiles)
 	g.setHead(head{})
 	if !isWhole {
 		return

@@ -10,6 +10,7 @@ import (
 	"github.com/guardrail/guardrail/internal/analysis/gitstate"
 	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/base/glob"
+	"github.com/guardrail/guardrail/internal/base/machine"
 )
 
 // This file has the git commands that discard what is in the working tree and the index.
@@ -121,7 +122,7 @@ func (g *gitCommand) checkOutPaths(commit git.ID, specs git.Pathspecs) {
 	g.destroy(g.inTheWay(commit, specs))
 	for _, s := range g.takeStaged(specs) {
 		if isSpared(s) {
-			g.stage([]spot{s})
+			g.keepStaged(s)
 		} else {
 			g.destroyStaged([]spot{s})
 		}
@@ -213,7 +214,6 @@ func (g *gitCommand) reset() {
 
 // uncommit turns what the commits between two hold into staged changes.
 func (g *gitCommand) uncommit(old, commit git.ID) {
-	index := g.indexOf(g.checkout)
 	var works []*work
 	for _, change := range g.refs.changes(commit, old) {
 		works = append(works, g.checkout.blobWork(change))
@@ -224,10 +224,27 @@ func (g *gitCommand) uncommit(old, commit git.ID) {
 			works = append(works, made.works...)
 		}
 	}
-	for _, each := range works {
-		index.staged[each.path] = append(index.staged[each.path], each)
-		index.tracks[each.path] = true
+	for _, s := range spotsOfWorks(works) {
+		g.keepStaged(s)
 	}
+}
+
+// abort gives up a merge or its like, with the conflicts that have been resolved by hand.
+func (g *gitCommand) abort() {
+	if !g.checkout.IsBusy() {
+		return
+	}
+	if g.run.Is("git rebase") {
+		g.discardAll(g.headCommit())
+		return
+	}
+	// The others keep the changes to files that they have not touched.
+	isUntouched := func(s spot) bool {
+		entry := g.checkout.entry(s.path)
+		return entry == nil || !entry.Unmerged
+	}
+	g.destroy(slices.DeleteFunc(g.trackedSpots(allFiles), isUntouched))
+	g.destroyStaged(g.takeStaged(allFiles))
 }
 
 // plumbing follows the rarer commands that overwrite tracked files.
@@ -324,7 +341,7 @@ func (g *gitCommand) cleans(c cleaning, name string, isDir bool) bool {
 	}
 	// With -X, git looks for ignored files in the folders that it has to leave.
 	isSearched := c.sparesOrdinary && !isIgnored
-	isOnTheWay := name == g.dir || len(name) < len(g.dir)
+	isOnTheWay := machine.Within(name, g.dir)
 	mayEnter := c.entersFolders || isSearched || isOnTheWay || g.tracksBelow(name)
 	return mayEnter && c.specs.Reach(relative)
 }

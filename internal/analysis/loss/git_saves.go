@@ -17,9 +17,11 @@ func (g *gitCommand) add() {
 		return
 	}
 	specs := g.pathspecs(g.operands)
+	g.stageRemovals(specs)
 	spots := g.trackedSpots(specs)
 	if !g.has("-u") {
-		spots = append(spots, g.untrackedSpots(cleaning{specs: specs, entersFolders: true, takesIgnored: g.has("-f")})...)
+		others := cleaning{specs: specs, entersFolders: true, takesIgnored: g.has("-f")}
+		spots = append(spots, g.untrackedSpots(others)...)
 	}
 	if !g.has("-N", "--intent-to-add") {
 		g.stage(spots)
@@ -27,6 +29,17 @@ func (g *gitCommand) add() {
 	}
 	for _, s := range spots {
 		g.indexOf(g.checkout).tracks[s.path] = true
+	}
+}
+
+// stageRemovals drops what the index holds for files that are gone.
+func (g *gitCommand) stageRemovals(specs git.Pathspecs) {
+	for _, s := range g.takeStaged(specs) {
+		if g.exists(s.path) {
+			g.keepStaged(s)
+		} else {
+			g.destroyStaged([]spot{s})
+		}
 	}
 }
 
@@ -48,7 +61,11 @@ func worksOf(spots []spot) (works []*work) {
 
 // merge follows the commands that bring other commits into the current branch, whole or as copies.
 func (g *gitCommand) merge() {
-	if g.has("--abort", "--quit", "--skip", "--continue") {
+	if g.has("--abort", "--skip") {
+		g.abort()
+		return
+	}
+	if g.has("--quit", "--continue") {
 		return
 	}
 	words := g.operands
@@ -88,7 +105,9 @@ func (g *gitCommand) export() {
 	var spots []spot
 	if namesCommit || g.has("--cached", "--staged") {
 		spots = g.takeStaged(specs)
-		g.stage(spots)
+		for _, s := range spots {
+			g.keepStaged(s)
+		}
 	}
 	if !g.has("--cached", "--staged") {
 		spots = append(spots, g.trackedSpots(specs)...)

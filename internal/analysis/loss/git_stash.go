@@ -75,7 +75,8 @@ func (g *gitCommand) pushStash(paths []string) {
 		made.tracked = g.trackedSpots(specs)
 	}
 	if g.has("-u", "--include-untracked", "-a", "--all") {
-		made.untracked = g.untrackedSpots(cleaning{specs: specs, entersFolders: true, takesIgnored: g.has("-a", "--all")})
+		others := cleaning{specs: specs, entersFolders: true, takesIgnored: g.has("-a", "--all")}
+		made.untracked = g.untrackedSpots(others)
 	}
 	for _, s := range g.refs.contents(made) {
 		g.vacate(s)
@@ -123,7 +124,7 @@ func (g *gitCommand) applyStash(place int, drops bool) {
 	}
 	for _, s := range found.tracked {
 		if !g.isTracked(g.checkout, s.path) {
-			g.stage([]spot{s})
+			g.keepStaged(s)
 		}
 	}
 	if drops {

@@ -164,6 +164,11 @@ func (s *search) keptTrees(r *refs) []git.ID {
 		return trees
 	}
 	tips := r.tips()
+	for _, name := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"} {
+		if tree := r.treeOf(r.checkout.Pointer(name)); tree != "" && r.checkout.IsBusy() {
+			trees = append(trees, tree) // The files that it has brought in can be had again.
+		}
+	}
 	for i, id := range tips[:min(len(tips), maxTips)] {
 		commit := r.commit(id)
 		for depth := 0; commit != nil && depth < historyDepth && (depth == 0 || i < historyTips); depth++ {
@@ -177,7 +182,7 @@ func (s *search) keptTrees(r *refs) []git.ID {
 
 // isUnderAnotherName reports whether the first tree that a repository keeps has a blob anywhere.
 func (s *search) isUnderAnotherName(r *refs, id git.ID) bool {
-	tree := itemAt(s.keptTrees(r), 0)
+	tree := r.treeOf(itemAt(r.tips(), 0))
 	if s.blobs[tree] == nil {
 		s.blobs[tree] = map[git.ID]bool{}
 		files, _ := r.checkout.store.objects.Changes("", tree) // A tree that cannot be read keeps nothing.

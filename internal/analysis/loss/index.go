@@ -26,7 +26,7 @@ func (w *world) indexOf(c *checkout) *index {
 	w.indexes[c] = found
 	tree := c.headTree()
 	entries := c.index()
-	w.disk.spend(len(entries) / 16)
+	w.disk.spend(len(entries) / cheap)
 	for i := range entries {
 		entry := &entries[i]
 		if !entry.IsFile() || entry.Unmerged || entry.Intended {
@@ -106,9 +106,15 @@ func (g *gitCommand) stage(spots []spot) {
 		delete(index.staged, s.path)
 	}
 	for _, s := range spots {
-		index.staged[s.path] = append(index.staged[s.path], s.work)
-		index.tracks[s.path] = true
+		g.keepStaged(s)
 	}
+}
+
+// keepStaged adds to the work that the index holds for a file.
+func (g *gitCommand) keepStaged(s spot) {
+	index := g.indexOf(g.checkout)
+	index.staged[s.path] = append(index.staged[s.path], s.work)
+	index.tracks[s.path] = true
 }
 
 // unstage resets the index. A file that is as it was staged is then the only place of that work.

@@ -107,7 +107,8 @@ func (l *Line) ByCommand(run int) does.Finding {
 }
 
 func (l *Line) judge(run int) does.Finding {
-	if !destroysUnnamed(&l.Runs[run]) && !slices.ContainsFunc(l.files[run], l.mayReachWork) {
+	mayLose := destroysUnnamed(&l.Runs[run]) || l.stagesRemoval(run)
+	if !mayLose && !slices.ContainsFunc(l.files[run], l.mayReachWork) {
 		return nothing
 	}
 	defer l.disk.close()
@@ -128,6 +129,13 @@ func (l *Line) judge(run int) does.Finding {
 		finding.What += ", unless an earlier command that may not run has saved that"
 	}
 	return finding
+}
+
+// stagesRemoval reports whether a command may take from the index the last copy of a file that the line has removed.
+func (l *Line) stagesRemoval(index int) bool {
+	run := &l.Runs[index]
+	removes := func(file effect.File) bool { return file.Access == effect.Removes }
+	return (run.Is("git add") || run.Is("git reset")) && slices.ContainsFunc(l.Files[:run.FilesBefore], removes)
 }
 
 // mayReachWork spares a write to a new or a temporary file the replay of the line.

@@ -18,6 +18,8 @@ const (
 		~/.conda/pkgs ~/.kube/cache ~/.terraform.d/plugin-cache ~/AppData/Local/npm-cache ~/AppData/Local/go-build`
 	// temporaryVariables name more such folders.
 	temporaryVariables = "TMPDIR TEMP TMP XDG_CACHE_HOME XDG_RUNTIME_DIR GOCACHE GOMODCACHE"
+	// scratchVariables are the names, in lower case, of variables that are taken to hold a temporary path.
+	scratchVariables = "*tmp* temp temp_* *_temp tempdir tempfile *cache* *scratch* pidfile pid_file"
 
 	// generatedFolders are made by tools, wherever they are.
 	generatedFolders = `node_modules bower_components __pycache__ .venv .tox .nox .eggs *.egg-info .*_cache .*-cache

@@ -206,7 +206,7 @@ func (r *refs) makeCommit(works []*work, parents ...git.ID) git.ID {
 func (r *refs) changes(before, after git.ID) []git.Change {
 	changes, err := r.checkout.store.objects.Changes(r.treeOf(before), r.treeOf(after))
 	r.disk.note(err)
-	r.disk.spend(len(changes) / 16)
+	r.disk.spend(len(changes) / cheap)
 	return slices.DeleteFunc(changes, func(change git.Change) bool { return change.After == "" })
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/textfilter"
 	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/catalog/program"
@@ -28,7 +29,7 @@ func removesUnknown(run *effect.Run) bool {
 
 // removeUnknown takes the files that git lists for the command, if it does. Otherwise they may be any.
 func (w *world) removeUnknown(index int) {
-	if w.followsCacheQuery(index) {
+	if w.namesScratch(index) {
 		return
 	}
 	lister := w.listerFor(index, listsFiles)
@@ -42,10 +43,18 @@ func (w *world) removeUnknown(index int) {
 	}
 }
 
-// followsCacheQuery reports whether a command's words come from one such as "go env GOCACHE".
-func (w *world) followsCacheQuery(index int) bool {
-	if index == 0 {
+// namesScratch reports whether a command's unknown words say that they are temporary, as
+// "$TMP_DIR" and "$(go env GOCACHE)" do.
+func (w *world) namesScratch(index int) bool {
+	if index == noRun {
 		return false
+	}
+	used := slices.DeleteFunc(slices.Clone(w.Inherited), func(name string) bool {
+		return !strings.Contains(w.Runs[index].Part, name)
+	})
+	isLasting := func(name string) bool { return !isListed(scratchVariables, strings.ToLower(name)) }
+	if len(used) > 0 || index == 0 {
+		return len(used) > 0 && !slices.ContainsFunc(used, isLasting)
 	}
 	query := &w.Runs[index-1]
 	isSubstituted := query.Offset > w.Runs[index].Offset
@@ -64,7 +73,9 @@ func (w *world) removePartlyKnown(file *effect.File) {
 		return
 	}
 	if effect.StartsUnknown(rest) {
-		if !namesOutput(rest) && !(file.Site.Command() != noRun && w.followsCacheQuery(file.Command())) {
+		// With an empty variable, "$TMP"/* is everything.
+		isScratch := path.Base(rest) != "*" && w.namesScratch(file.Command())
+		if !isScratch && !namesOutput(rest) {
 			w.unknown = unknownPath
 		}
 		return
@@ -136,12 +147,12 @@ func filterOf(run *effect.Run) (filter, bool) {
 			patterns = append(patterns, argument.Text)
 		}
 	}
-	text := strings.Join(patterns, "|")
-	if run.Name != "grep" || !run.HasOnly("-v", "-E", "-e", "-z") || effect.HasMarks(text) {
+	if run.Name != "grep" || !run.HasOnly("-v", "-E", "-e", "-z") || slices.ContainsFunc(patterns, effect.HasMarks) {
 		return filter{}, false
 	}
+	text := strings.Join(patterns, "|")
 	if !run.Has("-E") && path.Base(run.Argv[0]) != "egrep" {
-		text = strings.NewReplacer(`\|`, "|", `\(`, "(", `\)`, ")", "(", `\(`, ")", `\)`, "+", `\+`, "?", `\?`).Replace(text)
+		text = textfilter.FromBasic(strings.Join(patterns, `\|`))
 	}
 	expression, err := regexp.Compile(text)
 	return filter{expression: expression, inverts: run.Has("-v")}, err == nil

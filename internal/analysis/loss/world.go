@@ -23,6 +23,8 @@ type world struct {
 	sent []*work
 	// made, removed and read are the paths that the line has done that to, whether or not they hold work.
 	made, removed, read map[string]bool
+	// thinned are the folders from which the line has removed some files.
+	thinned []thinning
 
 	refs    map[*store]*refs
 	indexes map[*checkout]*index
@@ -36,6 +38,12 @@ type world struct {
 	doubt bool
 	// unknown says which of the command's targets cannot be known at all.
 	unknown string
+}
+
+// thinning is a removal of the files that a scope takes below a root.
+type thinning struct {
+	root  string
+	takes scope
 }
 
 func (l *Line) newWorld() *world {
@@ -123,17 +131,13 @@ func (w *world) below(root string, takes scope) (spots []spot) {
 	} else if !isDir {
 		visitIfWork(root, d.workAt(root), takes(root, false), keep)
 	}
-	d.spend(len(w.placed) / 16)
+	d.spend(len(w.placed) / cheap)
 	for _, name := range slices.Sorted(maps.Keys(w.placed)) {
-		if name != root && !(entersRoot && machine.Within(root, name)) {
+		if name != root && !entersRoot {
 			continue
 		}
 		for _, each := range w.placed[name] {
-			choice := takes.reach(root, name)
-			if each.kind == gitFolder && name == root && !entersRoot {
-				choice = filewalk.Skip
-			}
-			visitIfWork(name, each, choice, func(s spot) { spots = append(spots, s) })
+			visitIfWork(name, each, takes.reach(root, name), func(s spot) { spots = append(spots, s) })
 		}
 	}
 	return spots
@@ -202,6 +206,11 @@ func (w *world) noteRemoved(name string) {
 
 // isRemoved reports whether the line has removed a path of the disk.
 func (w *world) isRemoved(name string) bool {
+	for _, each := range w.thinned {
+		if each.takes.reach(each.root, name).Has(filewalk.Take) && !w.disk.machine.IsDir(name) {
+			return true
+		}
+	}
 	for ; !w.removed[name]; name = path.Dir(name) {
 		if name == path.Dir(name) {
 			return false

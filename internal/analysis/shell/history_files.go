@@ -16,7 +16,11 @@ func (a *analyzer) noteFileTest(c *command, s *state) {
 	if (c.Name == "ls" || c.Name == "stat") && len(c.Operands) == 1 {
 		a.noteLacking("-e", c.word(c.Operands[0]), false, s)
 	}
-	if c.Name != "test" && c.Name != "[" {
+	// In "[ -f a ] && echo found || b", echo fails no sooner than a test for the root folder.
+	if c.Name == "echo" && c.run > 0 && isTest(a.Runs[c.run-1].Name) {
+		a.noteLacking("-e", "/", false, s)
+	}
+	if !isTest(c.Name) {
 		return
 	}
 	words := c.words[1:]
@@ -31,6 +35,8 @@ func (a *analyzer) noteFileTest(c *command, s *state) {
 		a.noteLacking(words[0], words[1], isNegated, s)
 	}
 }
+
+func isTest(name string) bool { return name == "test" || name == "[" }
 
 // noteTestClause is noteFileTest for [[ ]].
 func (a *analyzer) noteTestClause(expression syntax.TestExpr, s *state) {

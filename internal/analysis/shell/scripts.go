@@ -272,6 +272,9 @@ func (a *analyzer) inlineUse(use inlinecode.Use, c *command) {
 	if use.Kind != inlinecode.Shell {
 		name = a.inlinePath(name, c)
 	}
+	if use.Kind == inlinecode.Remove || use.Kind == inlinecode.RemoveTree {
+		name = effect.MarkWildcards(name) // A path with a wildcard has come from a function such as glob.
+	}
 	switch use.Kind {
 	case inlinecode.Shell:
 		a.child(name, nil, c.state)
