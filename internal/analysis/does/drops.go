@@ -30,15 +30,16 @@ type dropper struct {
 	analysis *effect.Analysis
 	machine  *machine.Machine
 	index    int
-	project  string
+	// isInTemporary reports whether a clean path without symlinks is in a temporary folder.
+	isInTemporary func(name string) bool
 }
 
 // DropsData answers whether one of a line's runs wipes a database, a table, a volume or a disk. What it
 // launches is to be judged on its own.
-func DropsData(analysis *effect.Analysis, run int, project string) Finding {
+func DropsData(analysis *effect.Analysis, run int, isInTemporary func(name string) bool) Finding {
 	d := dropper{Run: &analysis.Runs[run], analysis: analysis, machine: analysis.Walker.Machine}
 	d.index = run
-	d.project = project
+	d.isInTemporary = isInTemporary
 	if !effect.Known(d.Name) {
 		return Finding{Answer: Unknown, What: "the program is not known"}
 	}
@@ -239,8 +240,5 @@ func (d *dropper) isTemporary(name string) bool {
 	if !d.Elsewhere {
 		name = d.machine.Resolve(name)
 	}
-	own := d.machine.Getenv("TMPDIR")
-	isInOwn := path.IsAbs(own) && machine.Within(path.Clean(own), name)
-	isInUsual := glob.Any("/tmp/* /var/tmp/* /private/tmp/* /private/var/folders/* /dev/shm/*", name)
-	return (isInOwn || isInUsual) && !machine.Within(d.machine.Resolve(d.project), name)
+	return d.isInTemporary(name)
 }

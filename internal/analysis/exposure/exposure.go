@@ -39,16 +39,40 @@ func Trace(first *effect.Analysis, project string, again func(effect.Observer) *
 	}
 	observer := t // Only a line with a source pays for the copy on the heap.
 	second := again(&observer)
+	for i := range observer.shown {
+		observer.shown[i].placeAmong(first.Runs)
+	}
 	return Report{shown: observer.shown, unfinished: observer.isFull || effect.IsTooLarge(second.Err)}
+}
+
+func (e *exposure) isBy(run *effect.Run) bool {
+	return e.site.InLine().Offset == run.InLine().Offset && e.site.Part == run.Part && e.program == run.Name
+}
+
+// placeAmong gives the exposure to a command of the first analysis. With real values, the second may
+// have found a command that the first has not, and then the one that leads to it takes its place.
+func (e *exposure) placeAmong(runs []effect.Run) {
+	var leading *effect.Run
+	for i := range runs {
+		run := &runs[i]
+		if e.isBy(run) {
+			return
+		}
+		if run.Via == nil && run.Offset == e.site.InLine().Offset {
+			leading = run
+		}
+	}
+	if leading != nil {
+		e.site = leading.Site
+		e.program = leading.Name
+	}
 }
 
 // Of answers for one command of the line.
 func (r *Report) Of(run *effect.Run) does.Finding {
 	for i := range r.shown {
-		shown := &r.shown[i]
-		isSame := shown.site.InLine().Offset == run.InLine().Offset && shown.site.Part == run.Part
-		if isSame && shown.program == run.Name {
-			return findingOf(shown.secrets)
+		if r.shown[i].isBy(run) {
+			return findingOf(r.shown[i].secrets)
 		}
 	}
 	switch {

@@ -79,6 +79,12 @@ func (d *disk) zoneOf(name string) zone {
 	}
 }
 
+// IsTemporary reports whether a clean path without symlinks is in a temporary folder or a cache, and
+// outside the project that a session has started in.
+func IsTemporary(m *machine.Machine, start, name string) bool {
+	return newDisk(m, start).zoneOf(name) == temporary
+}
+
 // isAllTemporary reports whether a path is temporary, with all that is below it.
 func (d *disk) isAllTemporary(name string) bool {
 	if d.zoneOf(name) != temporary {

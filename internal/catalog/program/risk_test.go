@@ -31,7 +31,7 @@ func checkRisk(t *testing.T, names string, risk Risk) {
 		}
 	}
 	if risk.Check == Always && risk.What == "" && risk.Prints == "" {
-		t.Errorf("%s: %q does not say what is at stake", names, risk.Commands)
+		t.Errorf("%s: %q does not say what it loses or shows", names, risk.Commands)
 	}
 	if risk.Check == IfCodeWipes && risk.Language == NoLanguage {
 		t.Errorf("%s: %q has no language", names, risk.Commands)

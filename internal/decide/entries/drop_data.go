@@ -1,6 +1,9 @@
 package entries
 
-import "github.com/guardrail/guardrail/internal/analysis/does"
+import (
+	"github.com/guardrail/guardrail/internal/analysis/does"
+	"github.com/guardrail/guardrail/internal/analysis/loss"
+)
 
 func (s Subject) dropsData() does.Finding {
 	if !s.HasEffects() {
@@ -13,5 +16,7 @@ func (s Subject) dropsData() does.Finding {
 	if found.Answer == does.Yes || s.Run == NoRun {
 		return found
 	}
-	return does.DropsData(s.Effects(), s.Run, s.Policy.Start)
+	p := s.Policy
+	isTemporary := func(name string) bool { return loss.IsTemporary(p.Machine, p.Start, name) }
+	return does.DropsData(s.Effects(), s.Run, isTemporary)
 }

@@ -147,7 +147,7 @@ func TestDropData(t *testing.T) {
 	}
 }
 
-func TestOneReasonNamesWhatIsAtStake(t *testing.T) {
+func TestOneReasonNamesTheLossAndTheSafeWay(t *testing.T) {
 	policies := map[string]*policy.Policy{
 		"print-secret": readCaseFile(t, "print-secret-local").policy(t, "print-secret"),
 		"drop-data":    readCaseFile(t, "drop-data").policy(t, "drop-data"),
