@@ -25,7 +25,8 @@ func (r *reader) just() {
 		NoDependencies: r.justSwitch(run, "--no-deps", "JUST_NO_DEPS"),
 		Confirmed:      r.justSwitch(run, "--yes", "JUST_YES"),
 		AllowMissing:   r.justSwitch(run, "--allow-missing", "JUST_ALLOW_MISSING"),
-		OnlyVariables:  r.Has("--evaluate", "--command"),
+		Evaluate:       r.Has("--evaluate"),
+		Command:        r.Has("--command"),
 	}
 	if shell, given := r.Value("--shell"); given {
 		options.Shell = append([]string{shell}, r.Values("--shell-arg")...)

@@ -225,6 +225,7 @@ func randomJustfile(d dice) project {
 			return fmt.Sprintf("  log r%d $# {{ %s }}%s\n", number, d.justText(names, 2), d.pick("", " \\\n    more"))
 		})
 	}
-	call := d.pick("$ GIVEN= ", "$ GIVEN=a ") + "just " + d.pick("", "v0=a ") + d.pick("r0 a", "r0 a r2 b", "r1 'x y'", "")
+	call := d.pick("$ GIVEN= ", "$ GIVEN=a ") + "just " + d.pick("", "v0=a ")
+	call += d.pick("r0 a", "r0 a r2 b", "r1 'x y'", "")
 	return project{head: text, files: map[string]string{"justfile": text}, calls: []string{call}}
 }

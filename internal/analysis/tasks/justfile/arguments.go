@@ -32,7 +32,7 @@ func (r *runner) invocations(words []string) (all []invocation, _ problem) {
 		t, rest := r.resolve(words)
 		if t == nil {
 			mayExist := r.incomplete || r.AllowMissing || slices.ContainsFunc(words, effect.HasMarks)
-			if !mayExist && r.Spend(len(words)) {
+			if !mayExist {
 				return nil, unknownRecipe
 			}
 			words = rest
@@ -70,7 +70,7 @@ func (r *runner) takeArguments(t *task, words []string) (invocation, []string) {
 	call := invocation{task: t, arguments: make([][]value, len(t.parameters))}
 	var positional []int
 	for i, p := range t.parameters {
-		if t.optionOf(p) == nil {
+		if r.Spend(len(t.attributes)) && t.optionOf(p) == nil {
 			positional = append(positional, i)
 		}
 	}
@@ -112,8 +112,11 @@ func (t *task) optionOf(p parameter) *attribute {
 func (r *runner) takeOption(call invocation, words []string) []string {
 	name, text, isAttached := strings.Cut(words[0], "=")
 	for i, p := range call.parameters {
+		if !r.Spend(len(call.attributes)) {
+			break
+		}
 		option := call.optionOf(p)
-		if !r.Spend(len(call.attributes)) || option == nil || !option.isSpelled(name, p.name) {
+		if option == nil || !option.isSpelled(name, p.name) {
 			continue
 		}
 		if fixed := option.keywords["value"]; fixed != nil {

@@ -47,7 +47,9 @@ func (r *runner) valueOf(a *assignment, m *module) value {
 	if text, isOverridden := r.overrides[name]; isOverridden {
 		a.variants = value{{Text: text}}
 	} else {
-		r.Afresh(func() { a.variants = r.versionsOf(a.value, &scope{module: m}) })
+		a.sources = r.Sources(func() {
+			r.Afresh(func() { a.variants = r.versionsOf(a.value, &scope{module: m}) })
+		})
 	}
 	return a.variants
 }
@@ -74,7 +76,9 @@ func (r *runner) variable(name string, s *scope) string {
 		return strings.Join(texts, " ")
 	}
 	if a := s.module.variables[name]; a != nil {
-		return r.Pick(r.valueOf(a, s.module))
+		text := r.Pick(r.valueOf(a, s.module))
+		r.UseSources(a.sources)
+		return text
 	}
 	return effect.Unknown
 }
@@ -113,8 +117,11 @@ func (r *runner) evaluate(e *expression, s *scope) string {
 }
 
 func (r *runner) compare(e *expression, s *scope) bool {
-	left := r.evaluate(e.operands[0], s)
-	right := r.evaluate(e.operands[1], s)
+	var left, right string
+	r.Unseen(func() {
+		left = r.evaluate(e.operands[0], s)
+		right = r.evaluate(e.operands[1], s)
+	})
 	isNegated := e.text[0] == '!'
 	if effect.Known(left) && effect.Known(right) {
 		if !strings.Contains(e.text, "~") {
@@ -152,17 +159,17 @@ func (r *runner) expandAsShell(text string) string {
 // output adds a command that runs for its output, and returns that.
 func (r *runner) output(script string, args []string, place recipe.Place, s *scope) string {
 	dir := r.dirOf(s.module)
-	if !r.Repeats() && !r.stopped {
-		r.AddOnce(recipe.Command{
+	if !r.stopped {
+		r.AddSource(recipe.Command{
 			Place:       place,
-			Script:      r.ForOutput(recipe.ShellText(r.shellOf(s.module), script)),
+			Script:      recipe.ShellText(r.shellOf(s.module), script),
 			Args:        args,
 			Env:         r.exports(s.module),
 			Dir:         dir,
-			Conditional: r.unconfirmed,
+			Conditional: r.unconfirmed || r.InDoubt(),
 		})
 	}
-	return recipe.Printed(script, dir)
+	return r.Printed(script, dir)
 }
 
 // usually returns the one value of an expression, for a setting or an attribute.

@@ -25,8 +25,8 @@ type Options struct {
 	NoDependencies bool
 	Confirmed      bool // --yes
 	AllowMissing   bool
-	// OnlyVariables is set for --evaluate and --command, which work out the variables and run no recipe.
-	OnlyVariables bool
+	// Evaluate and Command are the options of those names. Both work out the variables, and run no recipe.
+	Evaluate, Command bool
 }
 
 // runner is one run of just.
@@ -50,8 +50,12 @@ func Follow(run *recipe.Run, options Options) {
 	r := &runner{Run: run, Options: options, overrides: map[string]string{}, ran: map[ranKey]bool{}}
 	searchDir, words := r.splitOperands()
 	r.root = r.locate(searchDir)
-	if r.root != nil && r.OnlyVariables {
-		r.evaluateOnly(words)
+	if r.root != nil && r.Evaluate {
+		r.WithOutput(recipe.Shown, func() { r.evaluateOnly(words) })
+		return
+	}
+	if r.root != nil && r.Command {
+		r.evaluateModule(r.root)
 		return
 	}
 	for r.root != nil {
@@ -132,7 +136,7 @@ func (r *runner) evaluateOnly(words []string) {
 		r.variable(words[0], &scope{module: r.root})
 		return
 	}
-	r.WithOutput(recipe.Shown, func() { r.evaluateModule(r.root) })
+	r.evaluateModule(r.root)
 }
 
 func (r *runner) runAll(invocations []invocation) {

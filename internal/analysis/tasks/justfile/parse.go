@@ -47,6 +47,7 @@ type assignment struct {
 	depth    int
 	// variants is its value, once that is worked out.
 	variants []recipe.Variant
+	sources  []recipe.Command
 	started  bool
 }
 

@@ -21,7 +21,8 @@ func (r *runner) run(call invocation, isDependency bool) {
 		return
 	}
 	key := ranKey{task: call.task, arguments: call.argumentText()}
-	if r.ran[key] || !r.Spend(len(key.arguments)) || !r.Enter() {
+	size := len(key.arguments) + len(call.parameters) + len(call.attributes)
+	if !r.Spend(size) || r.ran[key] || !r.Enter() {
 		return
 	}
 	defer r.Leave()
@@ -68,7 +69,9 @@ func (r *runner) runDependencies(list []dependency, s *scope) {
 		return
 	}
 	for _, d := range list {
-		r.run(r.dependencyCall(d, s), true)
+		if r.Spend(len(s.module.aliases) + len(s.module.children)) {
+			r.run(r.dependencyCall(d, s), true)
+		}
 	}
 }
 
@@ -196,7 +199,8 @@ func (r *runner) runScript(t *task, lines []bodyLine, command recipe.Command, s 
 	whole := func() string {
 		var text strings.Builder
 		for _, line := range lines {
-			r.WithOutput(recipe.OutputIn(line.source, true), func() { text.WriteString(r.evaluate(line.expression, s)) })
+			output := recipe.OutputIn(line.source, true)
+			r.WithOutput(output, func() { text.WriteString(r.evaluate(line.expression, s)) })
 			text.WriteByte('\n')
 		}
 		return text.String()

@@ -155,22 +155,26 @@ func (s *scanner) quoted() string {
 // unindent takes away the indentation that all lines of a text have, and its first line if that is empty.
 func unindent(text string) string {
 	lines := strings.SplitAfter(text, "\n")
-	var common *string
+	common := ""
+	isFirst := true
 	for _, line := range lines {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if common == nil {
-			common = new(indentOf(line))
+		if isFirst {
+			common = indentOf(line)
+			isFirst = false
 		}
-		for !strings.HasPrefix(line, *common) {
-			*common = (*common)[:min(len(*common)-1, len(line))]
+		same := 0
+		for same < len(common) && line[same] == common[same] {
+			same++
 		}
+		common = common[:same]
 	}
 	for i, line := range lines {
 		switch {
 		case strings.TrimSpace(line) != "":
-			lines[i] = line[len(*common):]
+			lines[i] = line[len(common):]
 		case i == 0 || i == len(lines)-1:
 			lines[i] = ""
 		default:

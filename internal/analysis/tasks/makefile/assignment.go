@@ -125,6 +125,9 @@ func (m *maker) assignFor(targets string, a assignment) {
 	name := strings.TrimSpace(m.expandUsual(a.name))
 	for word := range strings.FieldsSeq(targets) {
 		scope := m.scopeOf(cleanName(word))
+		if !m.Spend(len(scope.variables)) {
+			return
+		}
 		v := scope.variable(name)
 		if a.export != unmarked {
 			v.export = a.export
@@ -179,7 +182,7 @@ func (m *maker) newDefinition(a assignment, older *definition) *definition {
 		d.action = unsets
 	}
 	if d.simple && strings.Contains(d.text, "$") {
-		m.expandDefinition(d)
+		d.sources = m.Sources(func() { m.expandDefinition(d) })
 	}
 	return d
 }

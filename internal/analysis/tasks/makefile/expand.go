@@ -108,7 +108,9 @@ func (m *maker) function(name string, arguments []string) string {
 	}
 	switch name {
 	case "if":
-		if m.isTrue(m.expandWithDoubt(strings.TrimSpace(arguments[0]))) {
+		holds := false
+		m.Unseen(func() { holds = m.isTrue(m.expandWithDoubt(strings.TrimSpace(arguments[0]))) })
+		if holds {
 			return m.expand(arguments[1])
 		}
 		return m.expand(arguments[2])
@@ -140,8 +142,8 @@ func (m *maker) apply(name string, arguments []string) string {
 		m.eval(arguments[0])
 		return ""
 	case "shell":
-		m.addEffect(m.ForOutput(m.shellText(arguments[0])))
-		return recipe.Printed(arguments[0], m.Dir)
+		m.addSource(m.shellText(arguments[0]))
+		return m.Printed(arguments[0], m.Dir)
 	case "file":
 		return m.file(strings.TrimSpace(arguments[0]))
 	case "value":
@@ -239,7 +241,7 @@ func (m *maker) eval(text string) {
 	if decisions := m.Decisions(); len(decisions) > 0 {
 		m.guard = &guard{test: []recipe.Variant{{Text: no}, {Text: yes, Decisions: slices.Clone(decisions)}}, want: yes}
 	}
-	m.parse(text, m.place, true)
+	m.Unseen(func() { m.parse(text, m.place, true) })
 	m.guard = outer
 	m.doubt = outerDoubt
 	m.commonEnv = nil
@@ -249,7 +251,7 @@ func (m *maker) eval(text string) {
 func (m *maker) file(operation string) string {
 	name := effect.Quote(strings.TrimLeft(operation, "<> \t"))
 	if strings.HasPrefix(operation, "<") {
-		m.addEffect(m.ForOutput("cat -- " + name))
+		m.addSource("cat -- " + name)
 		return effect.Unknown
 	}
 	redirection := " >"
@@ -271,9 +273,19 @@ func (m *maker) flavor(name string) string {
 	return "recursive"
 }
 
-// addEffect adds a command that runs while a text is expanded.
+// command returns a command of the present line.
+func (m *maker) command(script string) recipe.Command {
+	return recipe.Command{Place: m.place, Script: script, Dir: m.Dir, Conditional: m.isUnsure() || m.InDoubt()}
+}
+
 func (m *maker) addEffect(script string) {
 	if !m.Repeats() && !m.stopped {
-		m.AddOnce(recipe.Command{Place: m.place, Script: script, Dir: m.Dir, Conditional: m.isUnsure()})
+		m.AddOnce(m.command(script))
+	}
+}
+
+func (m *maker) addSource(script string) {
+	if !m.stopped {
+		m.AddSource(m.command(script))
 	}
 }

@@ -48,8 +48,7 @@ func cutPrefixes(text string) (prefixes, command string) {
 
 // expandLines returns the commands of a line, or of all lines under .ONESHELL.
 func (m *maker) expandLines(lines []line) (commands []recipe.Command) {
-	place := recipe.Place{File: m.place.File, Line: lines[0].number}
-	m.place = place
+	m.place.Line = lines[0].number
 	isRecursive := slices.ContainsFunc(lines, line.isRecursive)
 	isRehearsal := strings.ContainsAny(m.Flags, "nqt") && !m.job.forMakefile
 	m.Versions(func() string { return m.recipeText(lines) }, func(text string) {
@@ -57,8 +56,7 @@ func (m *maker) expandLines(lines []line) (commands []recipe.Command) {
 			prefixes, script := cutPrefixes(command)
 			runs := !isRehearsal || isRecursive || strings.Contains(prefixes, "+")
 			if runs && strings.TrimSpace(script) != "" {
-				script = m.shellText(script)
-				commands = append(commands, recipe.Command{Place: place, Script: script, Dir: m.Dir, Conditional: m.InDoubt()})
+				commands = append(commands, m.command(m.shellText(script)))
 			}
 		}
 	})
@@ -86,8 +84,24 @@ func (m *maker) lineText(l line) string {
 		if !m.holds(l.guard) {
 			return ""
 		}
-		return m.expand(l.text)
+		return m.expand(m.withoutUnsetPrefix(l.text))
 	})
+}
+
+// withoutUnsetPrefix drops a variable such as $(SUDO) from the start of a line, if only a file that
+// was not read could set it. Its unknown value would hide the command.
+func (m *maker) withoutUnsetPrefix(text string) string {
+	prefixes, command := cutPrefixes(text)
+	if !m.missedInclude || !strings.HasPrefix(command, "$") {
+		return text
+	}
+	end := referenceEnd(command, 0)
+	name := strings.Trim(command[:end], "$(){}")
+	isPrefix := end < len(command) && command[end] != '/'
+	if isPrefix && isShellName(name) && m.originOf(name) == undefined {
+		return prefixes + command[end:]
+	}
+	return text
 }
 
 // splitCommands splits an expanded line at its line ends, which come from a define.

@@ -22,7 +22,7 @@ const (
 // state is what is known about a target once it has been considered.
 type state struct {
 	started bool
-	// inDoubt is set if it was needed only under a doubtful decision.
+	// inDoubt is set if it was needed only under a decision that may be wrong.
 	inDoubt  bool
 	finished bool
 	age      age
@@ -143,12 +143,15 @@ func (m *maker) runRules(uses []use, own state) age {
 	var recipes []use
 	j.uses = nil
 	for _, u := range uses {
+		if !m.Spend(len(j.uses)) {
+			break
+		}
 		if len(u.lines) > 0 {
 			recipes = slices.Insert(recipes, 0, u)
 		}
 		// The prerequisites of a rule with a recipe come first.
 		m.Assume(nil, func() {
-			if m.Spend(len(j.uses)) && m.hasRecipe(u.rule) {
+			if m.hasRecipe(u.rule) {
 				j.uses = slices.Insert(j.uses, 0, u)
 			} else {
 				j.uses = append(j.uses, u)
@@ -197,7 +200,7 @@ func (m *maker) updatePrerequisites(u use, modified time.Time) (result age) {
 
 // automatic returns a variable such as $@ or $(<D).
 func (m *maker) automatic(name string) (value string, found bool) {
-	if name == "" || len(name) > 2 || !strings.Contains("@<^+?*|%", name[:1]) {
+	if name == "" || len(name) > 2 || !strings.ContainsAny(name[:1], "@<^+?*|%") {
 		return "", false
 	}
 	switch name[0] {

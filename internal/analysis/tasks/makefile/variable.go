@@ -51,6 +51,7 @@ type definition struct {
 	simple   bool
 	text     string
 	variants []recipe.Variant
+	sources  []recipe.Command
 	doubt    doubt
 	guard    *guard
 	older    *definition
@@ -133,7 +134,7 @@ func (m *maker) definitions(found []*definition, name string) []*definition {
 
 // collect appends the definitions that count, newest first. It reports whether older ones are replaced.
 func (m *maker) collect(found []*definition, newest *definition) (all []*definition, complete bool) {
-	for d := newest; d != nil && m.Spend(1); d = d.older {
+	for d := newest; d != nil && m.Spend(recipe.ItemCost); d = d.older {
 		if !m.holds(d.guard) {
 			continue
 		}
@@ -184,6 +185,7 @@ func (m *maker) predefined(name string) *definition {
 	if value := defaultProgram(name); value != "" && !m.hasFlag("R") {
 		return &definition{text: value, origin: fromDefault}
 	}
+	m.Spend(len(m.required))
 	if m.TakenAsSet(name) || slices.Contains(m.required, name) {
 		return &definition{text: effect.Unknown, origin: fromEnvironment}
 	}
@@ -278,6 +280,7 @@ func (m *maker) valueOf(d *definition) string {
 		return m.expand(d.text)
 	}
 	m.doubt = m.doubt.and(d.doubt)
+	m.UseSources(d.sources)
 	text := d.text
 	if d.variants != nil {
 		text = m.Pick(d.variants)

@@ -35,7 +35,7 @@ type Decision struct {
 	Answer bool
 }
 
-func (d Decision) isDoubtful() bool { return d.isOpaque() || d.Answer != d.Usual }
+func (d Decision) isUncertain() bool { return d.isOpaque() || d.Answer != d.Usual }
 
 // Variant is a text, with the decisions that have led to it.
 type Variant struct {
@@ -99,7 +99,7 @@ func (r *Run) decide(condition *Condition) bool {
 func (r *Run) Decisions() []Decision { return r.decided }
 
 // InDoubt reports whether the code now runs under a decision that may well be wrong.
-func (r *Run) InDoubt() bool { return slices.ContainsFunc(r.decided, Decision.isDoubtful) }
+func (r *Run) InDoubt() bool { return slices.ContainsFunc(r.decided, Decision.isUncertain) }
 
 // TakenAsSet reports whether a decision has assumed that a variable is in the environment.
 func (r *Run) TakenAsSet(name string) bool {
@@ -145,7 +145,7 @@ func (r *Run) Vary(text func() string) []Variant {
 func (r *Run) Usually(text func() string) string {
 	base := len(r.decided)
 	usual := text()
-	isOpaque := slices.ContainsFunc(r.decided[base:], Decision.isDoubtful)
+	isOpaque := slices.ContainsFunc(r.decided[base:], Decision.isUncertain)
 	r.decided = r.decided[:base]
 	if isOpaque {
 		return r.withMasking(text)
@@ -201,7 +201,7 @@ func (r *Run) Versions(line func() string, use func(text string)) {
 		return
 	}
 	variants := r.Vary(line)
-	if slices.ContainsFunc(variants[0].Decisions, Decision.isDoubtful) && !r.InDoubt() {
+	if slices.ContainsFunc(variants[0].Decisions, Decision.isUncertain) && !r.InDoubt() {
 		use(r.withMasking(line))
 	}
 	for i, variant := range variants {

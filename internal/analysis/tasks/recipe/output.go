@@ -1,6 +1,8 @@
 package recipe
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
@@ -32,30 +34,87 @@ func (r *Run) WithOutput(output Output, expand func()) {
 	r.output = outer
 }
 
-// ForOutput returns the shell text that runs a script, and does with its output what the runner does.
-func (r *Run) ForOutput(script string) string {
+// Unseen runs a function that expands a text whose value goes nowhere, such as a condition.
+func (r *Run) Unseen(expand func()) { r.Sources(func() { r.WithOutput(Kept, expand) }) }
+
+// AddSource adds a command that runs for its output, and does with that what the runner does.
+func (r *Run) AddSource(command Command) {
+	if r.sources != nil {
+		*r.sources = append(*r.sources, command)
+	}
 	switch r.output {
-	case Shown:
-		return script
 	case Exported:
-		return "export $( " + script + "\n)"
-	default:
-		return "output=$( " + script + "\n)"
+		command.Script = "export $( " + command.Script + "\n)"
+	case Kept:
+		command.Script = "output=$( " + command.Script + "\n)"
+	}
+	if !r.Repeats() {
+		r.AddOnce(command)
 	}
 }
 
-// Printed returns what a command in a variable prints, as far as its text tells.
-func Printed(script, dir string) string {
-	words := strings.Fields(script)
-	if len(words) == 1 && words[0] == "pwd" {
+// Sources runs a function that works out a variable, and returns the commands whose output may be in it.
+func (r *Run) Sources(evaluate func()) (sources []Command) {
+	const maxSources = 16
+	outer := r.sources
+	r.sources = &sources
+	evaluate()
+	r.sources = outer
+	return sources[:min(len(sources), maxSources)]
+}
+
+// UseSources notes that the output of some commands, which have run before, is used here.
+func (r *Run) UseSources(sources []Command) {
+	for _, command := range sources {
+		if r.output == Shown {
+			r.AddSource(command)
+		} else if r.sources != nil && r.Spend(ItemCost) {
+			*r.sources = append(*r.sources, command)
+		}
+	}
+}
+
+// Printed returns what a command in a variable prints, as far as its text tells. Such a command often
+// chooses a program: "command -v podman >/dev/null && echo podman || echo docker".
+func (r *Run) Printed(script, dir string) string {
+	script = strings.TrimSpace(script)
+	if script == "pwd" {
 		return dir
 	}
-	if len(words) > 1 && words[0] == "command" && words[1] == "-v" {
-		words = append([]string{"which"}, words[2:]...)
+	var choices []string
+	for command := range strings.SplitSeq(strings.ReplaceAll(strings.ReplaceAll(script, "&&", ";"), "||", ";"), ";") {
+		if text := printedText(strings.Fields(command)); text != "" {
+			choices = append(choices, text)
+		}
 	}
-	findsProgram := len(words) > 1 && words[0] == "which" && !strings.ContainsAny(words[1], "$`'\"/;|&")
-	if findsProgram && !strings.HasPrefix(words[1], "-") {
-		return effect.Unknown + "/" + words[1]
+	isOther := func(choice string) bool { return path.Base(choice) != path.Base(choices[0]) }
+	isOneProgram := len(choices) > 0 && effect.StartsUnknown(choices[0]) && !slices.ContainsFunc(choices, isOther)
+	if isOneProgram {
+		return choices[0]
+	}
+	const maxChoices = 6
+	for _, choice := range choices[:min(len(choices), maxChoices)] {
+		if r.Decide(Condition{Text: script + "\x00" + choice}) {
+			return choice
+		}
 	}
 	return effect.Unknown
+}
+
+// printedText returns what "echo TEXT" or "which NAME" prints, or "" for any other command.
+func printedText(words []string) string {
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return word == "then" || word == "else" || strings.HasPrefix(word, "2>")
+	})
+	command, operand, _ := strings.Cut(strings.Replace(strings.Join(words, " "), "command -v ", "which ", 1), " ")
+	operand = strings.Trim(operand, `"'`)
+	switch {
+	case operand == "" || strings.ContainsAny(operand, "$`'\"\\|&<>(){}*?"):
+		return ""
+	case command == "which" && !strings.Contains(operand, " "):
+		return effect.Unknown + "/" + operand
+	case command == "echo":
+		return operand
+	}
+	return ""
 }

@@ -64,6 +64,8 @@ type Run struct {
 	work   int
 	depth  int
 	output Output
+	// sources collects the commands whose output goes into the variable that is being worked out.
+	sources *[]Command
 	doubts
 }
 
@@ -152,15 +154,11 @@ func ShellText(shell []string, script string) string {
 
 // IsShell reports whether a command starts a Unix shell. One that cannot be known is taken for one.
 func IsShell(words []string) bool {
-	for len(words) > 0 && effect.Known(path.Base(words[0])) {
-		invocation := program.Parse(words)
-		if invocation.Name != "env" {
-			return invocation.Trait(program.Shell)
-		}
+	if len(words) > 0 && path.Base(words[0]) == "env" {
 		// The option -S splits its value into words, which these already are.
 		words = slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool {
 			return strings.HasPrefix(word, "-") || strings.Contains(word, "=")
 		})
 	}
-	return true
+	return len(words) == 0 || !effect.Known(path.Base(words[0])) || program.Parse(words[:1]).Trait(program.Shell)
 }
