@@ -127,12 +127,7 @@ func (r *runner) pathExists(file string) string {
 	if !effect.Known(file) || !r.Spend(recipe.FileCost) {
 		return effect.Unknown
 	}
-	if r.Machine.Exists(file) {
-		return "true"
-	}
-	// The command line may have written it.
-	_, found := r.Read(file)
-	return strconv.FormatBool(found)
+	return strconv.FormatBool(r.Machine.Exists(file) || r.IsWritten(file))
 }
 
 // changeText works out a function of one text.

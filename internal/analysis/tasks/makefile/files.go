@@ -101,9 +101,7 @@ func (m *maker) modified(name string) (time.Time, bool) {
 	if info, err := m.Machine.FS.Stat(file); err == nil {
 		return info.ModTime(), true
 	}
-	// The command line may have written it.
-	_, found := m.Read(file)
-	return time.Time{}, found
+	return time.Time{}, m.IsWritten(file)
 }
 
 // searchPath is a vpath line: the folders in which to look for some files.

@@ -61,9 +61,10 @@ type Run struct {
 	// Err says which bound has cut the reading short.
 	Err error
 
-	work   int
-	depth  int
-	output Output
+	work      int
+	depth     int
+	questions int
+	output    Output
 	// sources collects the commands whose output goes into the variable that is being worked out.
 	sources *[]Command
 	doubts
@@ -129,6 +130,18 @@ func (r *Run) Text(file string) (text string, found bool) {
 	text, found = r.Read(file)
 	text = strings.ReplaceAll(strings.TrimPrefix(text, jsondoc.BOM), "\r\n", "\n")
 	return text, found && r.Spend(len(text))
+}
+
+// IsWritten reports whether the command line has written a file that is not on the disk. Each
+// question costs the line's own analysis something, so a large build asks only about its first files.
+func (r *Run) IsWritten(file string) bool {
+	const maxQuestions = 256
+	r.questions++
+	if r.questions > maxQuestions {
+		return false
+	}
+	_, found := r.Read(file)
+	return found
 }
 
 // Getenv returns a variable of the runner's environment. A secret that the line does not show is
