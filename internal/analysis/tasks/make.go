@@ -6,21 +6,18 @@ import (
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/tasks/makefile"
+	"github.com/guardrail/guardrail/internal/analysis/tasks/recipe"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
 func (r *reader) make() {
 	run := r.newRun()
 	words := []string{"make"}
-	for _, name := range [...]string{"GNUMAKEFLAGS", "MAKEFLAGS"} {
-		flags, _ := run.Getenv(name)
-		words = append(words, makefile.SplitFlags(flags)...)
-	}
-	words = slices.DeleteFunc(words, effect.StartsUnknown)
 	for _, word := range r.Words[1:] {
 		words = append(words, effect.Plain(word))
 	}
 	command := program.Parse(words)
+	inherited := inheritedOptions(run)
 	if command.Has("--help", "--version") {
 		return
 	}
@@ -28,12 +25,17 @@ func (r *reader) make() {
 		StartDir:    r.Dir,
 		Dir:         r.Dir,
 		Files:       command.Values("--file"),
-		IncludeDirs: command.Values("--include-dir"),
-		Statements:  command.Values("--eval"),
+		IncludeDirs: append(inherited.Values("--include-dir"), command.Values("--include-dir")...),
+		Statements:  append(inherited.Values("--eval"), command.Values("--eval")...),
 		OldFiles:    command.Values("--old-file"),
 		NewFiles:    command.Values("--new-file"),
-		Operands:    makeOperands(command, words),
 	}
+	for _, operand := range inherited.Operands {
+		if strings.Contains(operand.Text, "=") {
+			options.Operands = append(options.Operands, operand.Text)
+		}
+	}
+	options.Operands = append(options.Operands, makeOperands(command)...)
 	for _, dir := range command.Values("--directory") {
 		if !effect.Known(dir) {
 			return
@@ -41,7 +43,7 @@ func (r *reader) make() {
 		options.Dir = r.Machine.Abs(options.Dir, dir)
 	}
 	for _, letter := range "BeiknpqrRst" {
-		if command.Has("-" + string(letter)) {
+		if command.Has("-"+string(letter)) || inherited.Has("-"+string(letter)) {
 			options.Flags += string(letter)
 		}
 	}
@@ -49,13 +51,23 @@ func (r *reader) make() {
 	r.adopt(run)
 }
 
+// inheritedOptions reads the part of the command line that is in the environment.
+func inheritedOptions(run *recipe.Run) *program.Invocation {
+	words := []string{"make"}
+	for _, name := range [...]string{"GNUMAKEFLAGS", "MAKEFLAGS"} {
+		flags, _ := run.Getenv(name)
+		words = append(words, makefile.SplitFlags(flags)...)
+	}
+	return program.Parse(words)
+}
+
 // makeOperands returns the goals and assignments. The number after -j or -l is neither.
-func makeOperands(command *program.Invocation, words []string) (operands []string) {
+func makeOperands(command *program.Invocation) (operands []string) {
 	for _, operand := range command.Operands {
 		takesIt := func(option program.Option) bool {
 			return option.Index == operand.Index-1 && option.Text == "" && (option.Is("-j") || option.Is("-l"))
 		}
-		isNumber := strings.Trim(words[operand.Index], "0123456789."+effect.Unknown) == ""
+		isNumber := strings.Trim(operand.Text, "0123456789."+effect.Unknown) == ""
 		if !isNumber || !slices.ContainsFunc(command.Options, takesIt) {
 			operands = append(operands, operand.Text)
 		}

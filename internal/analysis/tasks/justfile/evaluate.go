@@ -169,7 +169,7 @@ func (r *runner) output(script string, args []string, place recipe.Place, s *sco
 			Conditional: r.unconfirmed || r.InDoubt(),
 		})
 	}
-	return r.Printed(script, dir)
+	return r.MayPrint(script, dir)
 }
 
 // usually returns the one value of an expression, for a setting or an attribute.

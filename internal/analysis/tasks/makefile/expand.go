@@ -1,7 +1,9 @@
 package makefile
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
@@ -102,6 +104,9 @@ func arity(name string) (most int, isFunction bool) {
 
 // function expands a call. Those that decide which of their arguments to expand come first.
 func (m *maker) function(name string, arguments []string) string {
+	if name == "intcmp" {
+		return m.intcmp(arguments)
+	}
 	most, _ := arity(name)
 	for len(arguments) < most {
 		arguments = append(arguments, "")
@@ -143,7 +148,7 @@ func (m *maker) apply(name string, arguments []string) string {
 		return ""
 	case "shell":
 		m.addSource(m.shellText(arguments[0]))
-		return m.Printed(arguments[0], m.Dir)
+		return m.MayPrint(arguments[0], m.Dir)
 	case "file":
 		return m.file(strings.TrimSpace(arguments[0]))
 	case "value":
@@ -175,6 +180,22 @@ func (m *maker) logical(arguments []string, endsAt bool) string {
 		return value
 	}
 	return m.expand(strings.TrimSpace(arguments[last]))
+}
+
+// intcmp is $(intcmp left,right,less,equal,greater).
+func (m *maker) intcmp(arguments []string) string {
+	if len(arguments) < 3 {
+		return effect.Unknown
+	}
+	left, leftErr := strconv.Atoi(strings.TrimSpace(m.expand(arguments[0])))
+	right, rightErr := strconv.Atoi(strings.TrimSpace(m.expand(arguments[1])))
+	if leftErr != nil || rightErr != nil {
+		return effect.Unknown
+	}
+	if len(arguments) == 3 {
+		arguments = append(arguments, "")
+	}
+	return m.expand(arguments[min(3+cmp.Compare(left, right), len(arguments)-1)])
 }
 
 func (m *maker) foreach(name, list, body string) string {

@@ -202,11 +202,16 @@ func (m *maker) done() bool { return m.stopped || m.Exhausted() }
 
 // fail notes that make ends with an error here.
 func (m *maker) fail() {
-	if m.Repeats() || m.InDoubt() {
+	// A list that is not known may be empty, and the recipe of a file that is up to date is not expanded.
+	isOverUnknown := slices.ContainsFunc(m.locals, func(l local) bool { return !effect.Known(l.value) })
+	isUpToDate := m.job != nil && m.job.unsure
+	if m.Repeats() || m.InDoubt() || isOverUnknown || isUpToDate {
 		return
 	}
 	decisions := m.Decisions()
-	m.stopped = len(decisions) == 0 && !m.missedFile && !m.mayHaveStopped
+	isForFile := m.job != nil && strings.ContainsAny(m.job.name, "./")
+	dependsOnFiles := m.missedFile || m.missedInclude || isForFile
+	m.stopped = len(decisions) == 0 && !dependsOnFiles && !m.mayHaveStopped
 	m.mayHaveStopped = true
 	// What follows runs only if the variables that were missed are set after all.
 	for _, decision := range decisions {

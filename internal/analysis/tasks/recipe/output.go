@@ -37,19 +37,26 @@ func (r *Run) WithOutput(output Output, expand func()) {
 // Unseen runs a function that expands a text whose value goes nowhere, such as a condition.
 func (r *Run) Unseen(expand func()) { r.Sources(func() { r.WithOutput(Kept, expand) }) }
 
-// AddSource adds a command that runs for its output, and does with that what the runner does.
+// AddSource adds a command that runs for its output.
 func (r *Run) AddSource(command Command) {
 	if r.sources != nil {
 		*r.sources = append(*r.sources, command)
 	}
-	switch r.output {
-	case Exported:
-		command.Script = "export $( " + command.Script + "\n)"
-	case Kept:
-		command.Script = "output=$( " + command.Script + "\n)"
-	}
+	command.Script = r.ForOutput(command.Script)
 	if !r.Repeats() {
 		r.AddOnce(command)
+	}
+}
+
+// ForOutput returns the shell text that runs a script, and does with its output what the runner does.
+func (r *Run) ForOutput(script string) string {
+	switch r.output {
+	case Shown:
+		return script
+	case Exported:
+		return "export $( " + script + "\n)"
+	default:
+		return "output=$( " + script + "\n)"
 	}
 }
 
@@ -74,31 +81,43 @@ func (r *Run) UseSources(sources []Command) {
 	}
 }
 
-// Printed returns what a command in a variable prints, as far as its text tells. Such a command often
-// chooses a program: "command -v podman >/dev/null && echo podman || echo docker".
-func (r *Run) Printed(script, dir string) string {
-	script = strings.TrimSpace(script)
-	if script == "pwd" {
+// Printed returns what a command in a variable prints, as far as its text tells for certain.
+func Printed(script, dir string) string {
+	if strings.TrimSpace(script) == "pwd" {
 		return dir
 	}
-	var choices []string
-	for command := range strings.SplitSeq(strings.ReplaceAll(strings.ReplaceAll(script, "&&", ";"), "||", ";"), ";") {
-		if text := printedText(strings.Fields(command)); text != "" {
-			choices = append(choices, text)
-		}
-	}
+	choices := printedTexts(script)
 	isOther := func(choice string) bool { return path.Base(choice) != path.Base(choices[0]) }
 	isOneProgram := len(choices) > 0 && effect.StartsUnknown(choices[0]) && !slices.ContainsFunc(choices, isOther)
 	if isOneProgram {
 		return choices[0]
 	}
+	return effect.Unknown
+}
+
+// MayPrint is [Printed], but decides among the texts that the command may print. Such a command often
+// chooses a program: "command -v podman >/dev/null && echo podman || echo docker".
+func (r *Run) MayPrint(script, dir string) string {
+	if certain := Printed(script, dir); certain != effect.Unknown {
+		return certain
+	}
 	const maxChoices = 6
+	choices := printedTexts(script)
 	for _, choice := range choices[:min(len(choices), maxChoices)] {
 		if r.Decide(Condition{Text: script + "\x00" + choice}) {
 			return choice
 		}
 	}
 	return effect.Unknown
+}
+
+func printedTexts(script string) (texts []string) {
+	for command := range strings.SplitSeq(strings.ReplaceAll(strings.ReplaceAll(script, "&&", ";"), "||", ";"), ";") {
+		if text := printedText(strings.Fields(command)); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // printedText returns what "echo TEXT" or "which NAME" prints, or "" for any other command.
