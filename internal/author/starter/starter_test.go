@@ -190,7 +190,7 @@ func TestOnlyTasksThatCheckAndMeetNoRuleAreAllowed(t *testing.T) {
 			t.Errorf("%s opens a task that a rule covers", r.Text)
 		}
 	}
-	if want := "`npm run lint` is not allowed, since it meets Bash(git push -f *)"; !slices.Contains(plan.Notes, want) {
+	if !slices.Contains(plan.Notes, "`npm run test` is not allowed, since it meets Bash(npm publish *)") {
 		t.Errorf("got notes %q", plan.Notes)
 	}
 }
