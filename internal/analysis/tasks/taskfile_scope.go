@@ -160,12 +160,12 @@ func (s *taskScope) variable(name string) *jsondoc.Value {
 }
 
 func (s *taskScope) function(name string, arguments map[string]*jsondoc.Value) *jsondoc.Value {
-	switch {
-	case name == "OS":
+	switch name {
+	case "OS":
 		return template.String(s.Machine.OS)
-	case name == "exeExt":
+	case "exeExt":
 		return template.String("") // It makes no difference to which program is meant.
-	case name == "env":
+	case "env":
 		return template.String(s.getenv(arguments[""].Str()))
 	default:
 		return template.Unknown()

@@ -168,7 +168,7 @@ func (r *reader) foreachPackages(all []document, current, root document) []docum
 	}
 	picked := all
 	if r.Has("--recursive") {
-		picked = append(from, reachable(all, from, dependsOn)...)
+		picked = slices.Concat(from, reachable(all, from, dependsOn))
 	} else if r.Has("--worktree") && current.file != root.file {
 		picked = from
 	}

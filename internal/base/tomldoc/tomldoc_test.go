@@ -56,7 +56,7 @@ func FuzzParseAgreesWithTheDecoder(f *testing.F) {
 
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]error{
-		"a = ": ErrSyntax,
+		"a =": ErrSyntax,
 		"a = " + strings.Repeat("[", 300) + strings.Repeat("]", 300): ErrTooLarge,
 	} {
 		if _, err := Parse(text); !errors.Is(err, want) {
