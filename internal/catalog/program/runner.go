@@ -72,7 +72,7 @@ func (inv *Invocation) Script(argv []string) (ScriptCall, bool) {
 	case (isRun || isShort) && len(inv.Operands) > 0:
 		words = words[len(inv.Path):]
 		at = inv.Operands[0].Index
-	case len(inv.Path) == 1 && hasOwnCommand(inv.Name, inv.Path[0]):
+	case len(inv.Path) == 1 && HasOwnCommand(inv.Name, inv.Path[0]):
 		at = inv.PathEnd
 	default:
 		return ScriptCall{}, false
@@ -84,15 +84,15 @@ func (inv *Invocation) Script(argv []string) (ScriptCall, bool) {
 	return ScriptCall{Name: words[0], Args: args}, true
 }
 
-// hasOwnCommand reports whether a package manager has a subcommand that only runs the script of its name.
-func hasOwnCommand(manager, script string) bool {
+// HasOwnCommand reports whether a package manager has a subcommand that only runs the script of its name.
+func HasOwnCommand(manager, script string) bool {
 	return (manager == "npm" && Lists("test start stop restart", script)) || (manager == "pnpm" && script == "test")
 }
 
 // Spellings returns the commands with which one of the [PackageManagers] runs the script.
 func (s ScriptCall) Spellings(manager string) (commands [][]string) {
 	starts := [][]string{{manager, "run", s.Name}}
-	if hasOwnCommand(manager, s.Name) {
+	if HasOwnCommand(manager, s.Name) {
 		starts = append(starts, []string{manager, s.Name})
 	}
 	for _, start := range starts {

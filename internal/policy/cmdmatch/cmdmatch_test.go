@@ -190,7 +190,8 @@ func TestALargePolicyFindsWhatEachRuleWouldAlone(t *testing.T) {
 func matchesRespelled(p *pattern, run *effect.Run) bool {
 	script, runs := run.Script(run.Argv)
 	isMatch := func(t keywordTest) bool { return p.match(commandOf(t.run)) == matches }
-	return runs && p.namesScript && slices.ContainsFunc(respellScript(script, p.Name, run.Dir), isMatch)
+	applies := runs && p.namesScript && needsRespelling(run, script, p.Name)
+	return applies && slices.ContainsFunc(respellScript(script, p.Name, run.Dir), isMatch)
 }
 
 func TestRulesForOtherWordsAreNotCompiled(t *testing.T) {

@@ -30,6 +30,9 @@ func (x *Rules) matchScript(run *effect.Run) (found []int) {
 		return nil
 	}
 	for manager := range strings.FieldsSeq(program.PackageManagers) {
+		if !needsRespelling(run, script, manager) {
+			continue
+		}
 		var respelled []keywordTest
 		for i := range x.byProgram.Lookup(manager) {
 			if respelled == nil {
@@ -47,6 +50,11 @@ func (x *Rules) matchScript(run *effect.Run) (found []int) {
 		}
 	}
 	return found
+}
+
+// needsRespelling is false where a package manager's rules have seen the command in its only form.
+func needsRespelling(run *effect.Run, script program.ScriptCall, manager string) bool {
+	return manager != run.Name || program.HasOwnCommand(manager, script.Name)
 }
 
 func respellScript(script program.ScriptCall, manager, dir string) (tests []keywordTest) {
