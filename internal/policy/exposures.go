@@ -49,7 +49,7 @@ func (r *Request) searchExposures() *exposure.Report {
 
 // RipgrepWords returns the command that reads the same files as a Grep call. It ends in a pattern and a path.
 func (r *Request) RipgrepWords() []string {
-	words := []string{"rg", "--hidden", "-g", "!.git"}
+	words := []string{"rg", "--no-config", "--hidden", "-g", "!.git"}
 	globs := strings.Fields(r.Text("glob"))
 	if r.Capabilities.PlainSearch {
 		// Only Claude Code is known to split a glob at its blanks.

@@ -36,13 +36,19 @@ func (c *command) mayGive(option *program.Option, use *program.Use, subcommand i
 	switch {
 	case option.Unlisted && !effect.Known(c.nameAt(option.Index)):
 		return Unknown
+	case option.Index < subcommand && option.In(helpOptions) && option.In(use.Needs):
+		return Yes
 	case option.Index < subcommand:
-		return yesIf(!option.Unlisted && (c.harmless.Globals == "" || option.In(c.harmless.Globals)))
+		isInRow := !option.Unlisted && !option.Recorded
+		return yesIf(isInRow && (c.harmless.Globals == "" || option.In(c.harmless.Globals)))
 	case use.InOrder && len(c.Operands) > 0 && option.Index > c.Operands[0].Index:
 		return No
 	}
 	return yesIf(use.Only == "" || option.In(use.Only))
 }
+
+// helpOptions may come before a subcommand too.
+const helpOptions = "-h -help --help"
 
 // nameAt returns a word without the value that = attaches to it.
 func (c *command) nameAt(index int) string {
@@ -60,11 +66,12 @@ func (c *command) givesAnyOf(list string) bool {
 	doubtFrom := len(c.Argv)
 	for i := range c.Options {
 		option := &c.Options[i]
-		if option.In(list) || (option.Unlisted && c.mayMeanAnyOf(list, option.Spellings)) {
+		isOutsideRow := option.Unlisted || option.Recorded
+		if option.In(list) || (isOutsideRow && c.mayMeanAnyOf(list, option.Name())) {
 			return true
 		}
 		isOption[option.Index] = isOption[option.Index] || c.Argv[option.Index] != option.Text
-		if option.Unlisted {
+		if isOutsideRow {
 			doubtFrom = min(doubtFrom, option.Index)
 		}
 	}

@@ -36,7 +36,7 @@ func (c *command) readOnly() Answer {
 	if !effect.Known(c.Name) {
 		return Unknown
 	}
-	if !c.isInstalled() {
+	if !c.isInstalled() || c.GuessedPath {
 		return No
 	}
 	c.harmless = c.Harmless()

@@ -1,14 +1,12 @@
 package filewalk
 
-import "github.com/guardrail/guardrail/internal/base/git"
-
 // Nearest returns the files that a program takes below a folder, and that pass a test. It goes level by
 // level, enters only the folders that pass too, and stops once it has seen some number of entries.
 func (w *Walker) Nearest(root string, selection *Selection, limit int, passes func(Entry) bool) (files []Entry) {
 	f := finder{Walker: w, Search: Search{Root: root, Selection: selection}}
 	type folder struct {
 		Entry
-		ignores git.Ignores
+		ignores ignores
 	}
 	waiting := []folder{{Entry: rootEntry(root, true), ignores: f.ignoresAbove()}}
 	for ; len(waiting) > 0 && limit > 0; waiting = waiting[1:] {

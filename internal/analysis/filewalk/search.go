@@ -79,7 +79,7 @@ type visit struct {
 type place struct {
 	cover   *Hit   // the covered folder that this is in
 	whole   Choice // how a folder above was taken with all that is in it
-	ignores git.Ignores
+	ignores ignores
 }
 
 // folders returns the rules that could match below a folder of the walk.
@@ -235,8 +235,10 @@ func (f *finder) choice(entry Entry, at place) Choice {
 	if choice.Has(Unignored) {
 		return choice
 	}
-	isHidden := f.Selection.SkipHidden && entry.Name[0] == '.' && !choice.Has(Unhidden)
-	if isHidden || at.ignores.Match(entry.Path, entry.IsDir) {
+	// A pattern such as !.env asks for a hidden file.
+	isIgnored, isNamed := at.ignores.decide(entry.Path, entry.IsDir)
+	isHidden := f.Selection.SkipHidden && entry.Name[0] == '.' && !choice.Has(Unhidden) && !isNamed
+	if isHidden || isIgnored {
 		return Skip
 	}
 	return choice
@@ -280,8 +282,12 @@ func (f *finder) findTracked() bool {
 			continue
 		}
 		entry := Entry{Path: join(f.Root, rel), Rel: rel, Name: path.Base(name), Depth: strings.Count(rel, "/") + 1}
-		if hit := f.hit(entry, join(f.As, rel)); hit != nil && f.Selection.Choice(entry).Has(Take) {
-			f.report(hit, Take)
+		hit := f.hit(entry, join(f.As, rel))
+		if hit == nil {
+			continue
+		}
+		if choice := f.Selection.Choice(entry); choice.Has(Take) {
+			f.report(hit, choice)
 		}
 	}
 	return true

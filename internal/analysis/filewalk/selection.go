@@ -33,11 +33,23 @@ func (c Choice) Has(others Choice) bool { return c&others != 0 }
 // Ignoring says which ignore files a program obeys.
 type Ignoring uint8
 
-// The ways of ignoring.
+// The parts of a way of ignoring, which combine.
 const (
-	IgnoreNothing Ignoring = iota
-	IgnoreBelow            // .gitignore files in the root and below it
-	IgnoreAsGit            // those above too, the repository's and the user's excludes, and .ignore files
+	GitFiles         Ignoring = 1 << iota // .gitignore
+	DotFiles                              // .ignore
+	RipgrepFiles                          // .rgignore
+	FdFiles                               // .fdignore
+	ExcludeFile                           // the repository's info/exclude
+	GlobalFile                            // the user's core.excludesFile
+	ParentFiles                           // the files above the root count too
+	OnlyInRepository                      // git's files count only inside their own repository
+)
+
+// The usual ways of ignoring.
+const (
+	IgnoreNothing Ignoring = 0
+	IgnoreBelow            = GitFiles
+	IgnoreAsGit            = GitFiles | DotFiles | ExcludeFile | GlobalFile | ParentFiles | OnlyInRepository
 )
 
 // Selection is how a program picks files below a folder. The zero value takes them all.
@@ -48,6 +60,9 @@ type Selection struct {
 	Ignoring   Ignoring
 	Tracked    bool // only what the git index holds
 	Follow     bool // symlinks below the root are followed
+	// IgnoreFiles are further files of patterns. Those and the user's own are relative to Dir, if it is set.
+	IgnoreFiles []string
+	Dir         string
 	// ByGit is set when git itself reads the ignore files, and not a program that imitates it.
 	ByGit bool
 	// Lists is set for a program such as find, which picks names for another to use. The

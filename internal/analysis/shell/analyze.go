@@ -84,7 +84,9 @@ type analyzer struct {
 	links     map[string]string // the symlinks that it has made
 	// foldersChanged is set once the line may have removed a folder, or closed it to entry.
 	foldersChanged bool
-	skimming       bool
+	// hasDownloaded is set once a pipe or a substitution has taken what a host sends.
+	hasDownloaded bool
+	skimming      bool
 
 	terminal *output // the line's own output, under an observer
 
@@ -107,8 +109,9 @@ type context struct {
 	errors   *output            // where the standard error goes, under an observer
 
 	pipeline, stage int
-	launched        bool // by a program or a child shell
-	elsewhere       bool // on another machine
+	launched        bool       // by a program or a child shell
+	elsewhere       bool       // on another machine
+	container       *container // that it runs in, if the line has started one
 	// speculative is set in code that may never run. What is unknown in it is no reason to ask.
 	speculative bool
 	// counted is [command.counted] for the command that is written at the site.

@@ -69,12 +69,15 @@ func (a *analyzer) reachHostOf(c *command, argument program.Argument) (word stri
 	}
 	switch argument.Role {
 	case program.URL, program.Host:
-		if name, isFile := strings.CutPrefix(word, "file://"); isFile {
+		if name, isFile := fileOfURL(word); isFile {
 			return name, true
 		}
+	case program.Tunnel:
+		a.reachTunnel(word)
+		return "", false
 	case program.Unsure:
 		if !strings.HasPrefix(word, "http://") && !strings.HasPrefix(word, "https://") {
-			return word, true
+			return presumedPath(word), true
 		}
 	default:
 		return word, true

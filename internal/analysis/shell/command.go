@@ -136,6 +136,7 @@ func (a *analyzer) run(words, assignments []string, s state) []state {
 		return a.merge(append(states, after...))
 	}
 	a.program(c)
+	a.otherReadings(c, assignments, s, caller)
 	s.history = c.history
 	a.noteFileTest(c, &s)
 	isStep := c.Switches() || c.MovesContent()
@@ -171,7 +172,11 @@ func (a *analyzer) record(words, assignments []string, s state) *program.Invocat
 		}
 	}
 	argv := a.argv(words)
-	inv := program.Parse(argv)
+	return a.recordAs(program.Parse(argv), argv, words, assignments, s)
+}
+
+// recordAs is record for one reading of the command.
+func (a *analyzer) recordAs(inv *program.Invocation, argv, words, assignments []string, s state) *program.Invocation {
 	a.spend(len(inv.Options) * (wordCost + 2*len(words))) // The options are searched for each operand.
 
 	// A program in a temporary folder is like a script file, which is no reason to ask.
@@ -255,6 +260,7 @@ func (a *analyzer) program(c *command) {
 		handler.prepare(a, c)
 	}
 	setAll(c.Assignments, &c.state)
+	a.embedded(c)
 	// Any program may close or remove a folder, and an approval must hold even then.
 	if c.Trait(program.ClosesFolders) || (a.Exact && !c.Trait(program.OnlyPrints)) {
 		a.foldersChanged = true
@@ -286,6 +292,7 @@ func (a *analyzer) produce(c *command) {
 	if a.out == nil || c.Trait(program.Silent) {
 		return
 	}
+	a.hasDownloaded = a.hasDownloaded || c.Trait(program.Downloads)
 	if handler.output != nil {
 		text := handler.output(a, c)
 		c.isAnswered = effect.Known(text)

@@ -47,14 +47,20 @@ func (c *command) handler() handler {
 		return handler{opensShell: atOpensShell}
 	case program.HandleAWSVault:
 		return handler{prepare: (*analyzer).openVault, configured: (*analyzer).vaultLaunch}
+	case program.HandleDeno:
+		return handler{configured: (*analyzer).denoPackage}
 	case program.HandleEnv:
 		return handler{prepare: (*analyzer).clearEnvironment, script: envScript, launch: (*analyzer).envLaunch}
 	case program.HandleFd:
 		return handler{run: (*analyzer).fd}
 	case program.HandleFind:
 		return handler{run: (*analyzer).find}
+	case program.HandleHatch:
+		return handler{launch: (*analyzer).hatchLaunch}
 	case program.HandleLogin:
 		return handler{opensShell: loginOpensShell}
+	case program.HandleNix:
+		return handler{launch: (*analyzer).nixLaunch}
 	case program.HandleParallel:
 		return handler{run: (*analyzer).parallel}
 	case program.HandlePowerShell:
@@ -75,6 +81,7 @@ func (c *command) handler() handler {
 	case program.HandleGit:
 		return handler{
 			walk:       (*analyzer).gitWalk,
+			implied:    (*analyzer).gitImplied,
 			access:     (*analyzer).gitAccess,
 			configured: (*analyzer).gitConfigured,
 			output:     (*analyzer).gitOutput,
@@ -93,15 +100,17 @@ func (c *command) handler() handler {
 	case program.HandleCp:
 		return handler{walk: (*analyzer).cpWalk}
 	case program.HandleCurl:
-		return handler{implied: (*analyzer).curlDownloads}
+		return handler{implied: (*analyzer).curlImplied}
 	case program.HandleDocker:
-		return handler{implied: (*analyzer).dockerRegistry}
+		return handler{implied: (*analyzer).dockerImplied, launch: (*analyzer).dockerLaunch}
 	case program.HandleMkdir:
 		return handler{implied: (*analyzer).noteFolders}
 	case program.HandleRsync:
 		return handler{walk: (*analyzer).rsyncWalk}
 	case program.HandleScp:
 		return handler{walk: (*analyzer).scpWalk}
+	case program.HandleSocat:
+		return handler{implied: (*analyzer).socatAddresses}
 	case program.HandleTar:
 		return handler{walk: (*analyzer).tarWalk, arguments: (*analyzer).tarArguments}
 	case program.HandleTee:
@@ -109,7 +118,7 @@ func (c *command) handler() handler {
 	case program.HandleUnzip:
 		return handler{implied: (*analyzer).unzipExtracts}
 	case program.HandleWget:
-		return handler{implied: (*analyzer).wgetDownloads}
+		return handler{implied: (*analyzer).wgetImplied}
 	case program.HandleZip:
 		return handler{walk: (*analyzer).zipWalk}
 

@@ -43,8 +43,13 @@ func (a *analyzer) reachRemote(word string) {
 	if _, address, ok := strings.Cut(word, "@ "); ok { // pip's "name @ URL"
 		word = address
 	}
+	for setting := range strings.FieldsSeq(word) { // PostgreSQL's "host=db dbname=app"
+		if host, isHost := strings.CutPrefix(setting, "host="); isHost && host != "" {
+			a.reachEmbedded(host)
+		}
+	}
 	first, rest, _ := strings.Cut(word, ":")
-	schemeHasNoHost := first == "file" || first == "s3" || first == "gs"
+	schemeHasNoHost := first == "file" || first == "unix" || first == "s3" || first == "gs"
 	if !isRemote(word) || schemeHasNoHost {
 		return
 	}
@@ -52,5 +57,13 @@ func (a *analyzer) reachRemote(word string) {
 		a.reach("http:" + rest)
 	} else if strings.Contains(first, ".") {
 		a.reach(first)
+	}
+}
+
+// reachTunnel records the host at the far end of port:host:port. A bare name there is mostly "localhost".
+func (a *analyzer) reachTunnel(word string) {
+	fields := strings.Split(word, ":")
+	if host := fields[max(0, len(fields)-2)]; len(fields) > 1 && strings.Contains(host, ".") {
+		a.reach(host)
 	}
 }

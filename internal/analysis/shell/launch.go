@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,10 +15,7 @@ import (
 func (a *analyzer) delegate(c *command) bool {
 	handler := c.handler()
 	if c.Trait(program.Elsewhere) {
-		a.elsewhere = true
-		a.speculative = true
-		a.site.Inferred = true
-		c.state = state{dir: "/" + effect.Unknown, history: c.history}
+		c.state = a.goElsewhere(c)
 	}
 	ranScript := a.runScriptArguments(c)
 	if entry, _ := c.Value("--entrypoint"); entry != "" {
@@ -42,10 +40,25 @@ func (a *analyzer) delegate(c *command) bool {
 	return interpreted || ranScript
 }
 
+// goElsewhere moves to another machine or a container, and returns the state there. The caller restores the context.
+func (a *analyzer) goElsewhere(c *command) state {
+	s := state{dir: "/" + effect.Unknown, history: c.history}
+	if a.elsewhere {
+		a.container = nil
+	} else if a.container != nil {
+		s.dir = cmp.Or(a.container.dir, s.dir)
+	}
+	a.elsewhere = true
+	a.speculative = true
+	a.site.Inferred = true
+	return s
+}
+
 // toolWords returns the command that a package manager runs in place of a subcommand, if any:
 // "pnpm prisma migrate" runs prisma.
 func toolWords(c *command) []string {
-	if !c.Trait(program.RunsTools) || len(c.Path) > 0 || len(c.Operands) == 0 {
+	mayNameTool := len(c.Path) == 0 || c.Is("yarn run") || c.Is("bun run")
+	if !c.Trait(program.RunsTools) || !mayNameTool || len(c.Operands) == 0 {
 		return nil
 	}
 	words := c.words[c.Operands[0].Index:]

@@ -10,7 +10,7 @@ import (
 // touch records an access to the path that a word names.
 func (a *analyzer) touch(dir, word string, file effect.File) {
 	namesNoFile := word == "" || word == "/dev/null" || effect.IsPipe(word)
-	if namesNoFile || word == effect.Unknown || a.elsewhere {
+	if namesNoFile || word == effect.Unknown || (a.elsewhere && a.container == nil) {
 		return
 	}
 	a.spend(commandCost / 2)
@@ -29,6 +29,12 @@ func (a *analyzer) touch(dir, word string, file effect.File) {
 		if link := path.Join(a.clean(dir, folder+"."), last); last != "." && a.links[link] != "" {
 			name = link
 		}
+	}
+	if a.elsewhere {
+		name = a.container.outside(name, file.Access)
+	}
+	if name == "" {
+		return
 	}
 	file.Site = a.site
 	file.Path = effect.Plain(name)

@@ -11,10 +11,8 @@ import (
 
 // fd lists the names that match a regular expression, and may run a command on each.
 func (a *analyzer) fd(c *command) {
-	selection := &filewalk.Selection{SkipHidden: !c.Has("-H", "-u"), Choose: a.fdChoice(c)}
-	if !c.Has("-I", "-u") {
-		selection.Ignoring = filewalk.IgnoreAsGit
-	}
+	selection := searchSelection(c.Invocation, filewalk.FdFiles)
+	selection.Choose = a.fdChoice(c)
 	roots := []string{"."}
 	if len(c.Operands) > 1 {
 		roots = c.operands()[1:] // The first is the pattern.
@@ -28,7 +26,7 @@ func (a *analyzer) fd(c *command) {
 		token = "{}"
 	}
 	for _, root := range roots {
-		mark := a.list(listing{dir: c.dir, root: root, selection: selection})
+		mark := a.list(listing{dir: c.dir, root: root, selection: &selection})
 		if len(words) == 0 {
 			a.print(mark + "\n")
 		} else {

@@ -65,18 +65,9 @@ func asksForHead(c *command) (prefix, ifDetached string, asks bool) {
 	return "", "", false
 }
 
-// gitConfigured runs what git's configuration makes of a command: an alias, and the commands given with -c.
+// gitConfigured runs what git's configuration makes of a command: an alias, and the commands that the line has set.
 func (a *analyzer) gitConfigured(c *command) {
-	for _, option := range c.Options {
-		if option.Depth > 0 || !option.Is("-c") {
-			continue
-		}
-		entry := git.ParseOption(option.Text)
-		switch entry.Key {
-		case "core.pager", "core.editor", "core.sshcommand", "core.fsmonitor", "diff.external", "sequence.editor":
-			a.child(entry.Value, nil, c.state)
-		}
-	}
+	a.gitSettings(c)
 	lacksSubcommand := len(c.Path) == 0 && len(c.Operands) > 0
 	if !lacksSubcommand || !effect.Known(c.Operands[0].Text) {
 		return
@@ -95,6 +86,29 @@ func (a *analyzer) gitConfigured(c *command) {
 		ran := a.child(script+" "+effect.Join(c.words[typed.Index+1:]), nil, a.aliasState(c, typed))
 		if len(aliases) == 1 {
 			a.adopt(c, ran)
+		}
+	}
+}
+
+// gitSettings analyses the settings that the line has made with "git config", or in GIT_CONFIG_KEY_0 and the like.
+func (a *analyzer) gitSettings(c *command) {
+	if c.Is("git config") || a.speculative {
+		return // A setting may itself run git, which then has no end.
+	}
+	use := func(key, value string) {
+		a.speculative = true // The command may have no use for it.
+		a.useEmbedded(c, program.Argument{Text: value, Role: c.Embedded().KeyRole(key)}, c.state)
+		a.speculative = false
+	}
+	for _, name := range c.variables.Names() {
+		if number, isKey := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); isKey {
+			use(a.value(&c.state, name), a.value(&c.state, "GIT_CONFIG_VALUE_"+number))
+		}
+	}
+	for _, step := range a.steps {
+		a.spend(wordCost)
+		if run := a.Runs[step]; run.Is("git config") && len(run.Operands) == 2 {
+			use(run.Operands[0].Text, run.Operands[1].Text)
 		}
 	}
 }

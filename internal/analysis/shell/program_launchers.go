@@ -69,6 +69,22 @@ func (*analyzer) uvLaunch(_ *command, words []string) []string {
 	return words
 }
 
+// hatchLaunch takes off the environment in "hatch run test:pytest".
+func (*analyzer) hatchLaunch(_ *command, words []string) []string {
+	name := words[0][strings.IndexByte(words[0], ':')+1:]
+	return append([]string{name}, words[1:]...)
+}
+
+// denoPackage runs the tool in "deno run npm:prisma".
+func (a *analyzer) denoPackage(c *command) {
+	if len(c.Operands) == 0 {
+		return
+	}
+	if name, isPackage := strings.CutPrefix(c.Operands[0].Text, "npm:"); isPackage {
+		a.launch(append([]string{name}, c.words[c.Operands[0].Index+1:]...), c.state)
+	}
+}
+
 func sudoOpensShell(c *command) bool { return c.Has("-s", "-i") }
 
 // loginOpensShell reports whether su or ssh has no more than a user or a host.

@@ -1,22 +1,85 @@
 package shell
 
 import (
+	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/base/weburl"
+	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
-func (a *analyzer) curlDownloads(c *command) {
-	if c.Has("-O") {
+// wgetImplied records the addresses in a list, and the files that are downloaded.
+func (a *analyzer) wgetImplied(c *command) {
+	if list, given := c.Value("-i"); given {
+		for address := range strings.FieldsSeq(a.textOf(c, list)) {
+			if strings.Contains(address, "://") {
+				a.reach(address)
+			}
+		}
+	}
+	if !c.Has("-O", "-P", "--spider") {
 		a.downloads(c)
 	}
 }
 
-func (a *analyzer) wgetDownloads(c *command) {
-	if !c.Has("-O", "-P", "--spider") {
-		a.downloads(c)
+// textOf returns what a small file of options or addresses holds, where "-" is the standard input.
+func (a *analyzer) textOf(c *command, word string) string {
+	const maxSize = 256 << 10
+	if word == "-" {
+		return a.in
+	}
+	name := a.clean(c.dir, word)
+	text := a.content(name)
+	if text != effect.Unknown || a.elsewhere || !effect.Known(name) {
+		return text
+	}
+	data, _ := a.Walker.ReadFile(name, maxSize) // What cannot be read here is no more known than a variable.
+	a.spend(len(data))
+	return strings.ReplaceAll(string(data), effect.Reserved, "")
+}
+
+// fileOfURL returns the path in a file: address. The AWS client also takes fileb://, and relative paths.
+func fileOfURL(address string) (name string, isFile bool) {
+	scheme, rest, found := strings.Cut(address, ":")
+	if !found || (!strings.EqualFold(scheme, "file") && scheme != "fileb") {
+		return "", false
+	}
+	rest = strings.TrimPrefix(rest, "//")
+	if local, isLocal := strings.CutPrefix(rest, "localhost/"); isLocal {
+		rest = "/" + local
+	}
+	if plain, err := url.PathUnescape(rest); err == nil {
+		rest = plain
+	}
+	return rest, true
+}
+
+// presumedPath returns the file that a word of unknown meaning names: by file://, by @, or as it is.
+func presumedPath(word string) string {
+	_, value, _ := strings.Cut(word, "=")
+	for _, text := range [...]string{word, value} {
+		if name, isFile := fileOfURL(text); isFile {
+			return name
+		}
+		// A scoped package, such as @types/node, is no file unless there is one.
+		if name, isFile := strings.CutPrefix(text, "@"); isFile {
+			return name
+		}
+	}
+	return word
+}
+
+// runDownloaded treats code of which nothing is known as a shell would, once the line has fetched some text.
+func (a *analyzer) runDownloaded(c *command, code string) {
+	_, isInline := c.Find(program.Code)
+	isProgram := isInline || c.Takes(program.ScriptFile) || slices.Contains(c.words, "-")
+	isFilter := c.Language == program.Awk || c.Language == program.Sed
+	isUnknown := !effect.Known(code) && strings.TrimSpace(effect.Fill(code, "")) == ""
+	if a.hasDownloaded && isProgram && !isFilter && isUnknown {
+		a.child(effect.Unknown, nil, c.state)
 	}
 }
 

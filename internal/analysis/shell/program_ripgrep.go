@@ -12,49 +12,157 @@ import (
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
 	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/base/machine"
+	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
-// ripgrepWalk skips hidden and ignored files, unless a glob or a type asks for them.
+// ripgrepWalk skips hidden and ignored files, unless an option or a pattern asks for them.
 func (a *analyzer) ripgrepWalk(c *command) walk {
-	unrestricted := len(c.Values("-u"))
+	options := a.withRipgrepConfig(c)
 	searches := !c.Has("--files", "--type-list", "-V", "-h")
 	w := walk{here: searches && a.in == "" && lacksPath(c)}
-	w.selection.SkipHidden = !c.Has("--hidden") && unrestricted < 2
-	w.selection.Follow = c.Has("-L")
-	if !c.Has("--no-ignore", "--no-ignore-vcs") && unrestricted == 0 {
-		w.selection.Ignoring = filewalk.IgnoreAsGit
+	w.selection = searchSelection(options, filewalk.RipgrepFiles)
+	w.selection.Dir = c.dir
+	if !options.Has("--no-ignore-files") {
+		for _, name := range options.Values("--ignore-file") {
+			w.selection.IgnoreFiles = append(w.selection.IgnoreFiles, a.clean(c.dir, name))
+		}
 	}
-	w.choose = a.ripgrepFiltersOf(c).choose
+	w.choose = a.ripgrepFiltersOf(options, c.dir).choose
 	w.fix = a.fixer(wordsFromDashes(c), func(left effect.Exclusion) []string {
 		return []string{"-g", "!" + left.Name}
 	})
 	return w
 }
 
-// ripgrepFilters are the options with which rg picks files.
-type ripgrepFilters struct {
-	dir           string // globs are relative to the folder that rg runs in
-	globs         []pathFilter
-	hasInclusion  bool // some glob includes, so a file that none matches is left out
-	types         []string
-	excludedTypes []string
-	maxDepth      int
-}
-
-func (a *analyzer) ripgrepFiltersOf(c *command) *ripgrepFilters {
-	f := &ripgrepFilters{dir: c.dir, types: c.Values("-t"), excludedTypes: c.Values("-T"), maxDepth: math.MaxInt}
-	for _, text := range append(c.Values("-g"), c.Values("--iglob")...) {
-		text, excludes := strings.CutPrefix(text, "!")
-		for _, each := range a.alternatives(text) {
-			f.globs = append(f.globs, pathFilter{pattern: glob.ParsePath(each), excludes: excludes})
-			f.hasInclusion = f.hasInclusion || !excludes
+// withRipgrepConfig reads the command with the options of its configuration file, one to a line, in front.
+func (a *analyzer) withRipgrepConfig(c *command) *program.Invocation {
+	const variable = "RIPGREP_CONFIG_PATH"
+	file := c.variables.Setting(variable).Values(a.Machine, variable)[0]
+	if file == "" || c.Has("--no-config") {
+		return c.Invocation
+	}
+	argv := []string{c.Name}
+	for line := range strings.Lines(a.textOf(c, file)) {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
+			argv = append(argv, line)
 		}
 	}
-	text, _ := c.Value("-d")
+	a.spend(wordCost * len(argv))
+	return program.Parse(append(argv, a.argv(c.words)[1:]...))
+}
+
+// searchSelection reads the switches that rg and fd share. Of a switch and its opposite, the last holds.
+func searchSelection(inv *program.Invocation, own filewalk.Ignoring) filewalk.Selection {
+	unrestricted := len(inv.Values("-u"))
+	if own == filewalk.FdFiles {
+		unrestricted *= 2 // One is enough for fd.
+	}
+	last := func(on, off string, otherwise bool) bool {
+		for _, option := range slices.Backward(inv.Options) {
+			if option.Is(on) || option.Is(off) {
+				return option.Is(on)
+			}
+		}
+		return otherwise
+	}
+	selection := filewalk.Selection{
+		SkipHidden: !last("--hidden", "--no-hidden", unrestricted > 1),
+		Follow:     last("--follow", "--no-follow", false),
+	}
+	if last("--no-ignore", "--ignore", unrestricted > 0) {
+		return selection
+	}
+	selection.Ignoring = filewalk.IgnoreAsGit | own
+	for _, part := range [...]struct {
+		name  string
+		files filewalk.Ignoring
+	}{
+		{"ignore-dot", filewalk.DotFiles | own},
+		{"ignore-exclude", filewalk.ExcludeFile},
+		{"ignore-global", filewalk.GlobalFile},
+		{"ignore-parent", filewalk.ParentFiles},
+		{"ignore-vcs", filewalk.GitFiles | filewalk.ExcludeFile | filewalk.GlobalFile},
+		{"require-git", filewalk.OnlyInRepository},
+	} {
+		if last("--no-"+part.name, "--"+part.name, false) {
+			selection.Ignoring &^= part.files
+		}
+	}
+	return selection
+}
+
+// ripgrepFilters are the options with which rg picks files.
+type ripgrepFilters struct {
+	dir          string // globs are relative to the folder that rg runs in
+	globs        []ripgrepGlob
+	hasInclusion bool // some glob includes, so a file that none matches is left out
+	types        []ripgrepType
+	hasType      bool // and so does some type
+	maxDepth     int
+}
+
+type ripgrepGlob struct {
+	pathFilter
+	ignoresCase bool
+}
+
+type ripgrepType struct {
+	globs    []string
+	excludes bool
+}
+
+func (a *analyzer) ripgrepFiltersOf(inv *program.Invocation, dir string) *ripgrepFilters {
+	f := &ripgrepFilters{dir: dir, maxDepth: math.MaxInt}
+	a.addGlobs(f, inv.Values("-g"), inv.Has("--glob-case-insensitive"))
+	a.addGlobs(f, inv.Values("--iglob"), true)
+	for _, option := range inv.Options {
+		if option.Is("-t") || option.Is("-T") {
+			f.types = append(f.types, ripgrepType{globs: a.globsOfType(inv, option.Text), excludes: option.Is("-T")})
+			f.hasType = f.hasType || option.Is("-t")
+		}
+	}
+	text, _ := inv.Value("-d")
 	if depth, err := strconv.Atoi(text); err == nil {
 		f.maxDepth = depth
 	}
 	return f
+}
+
+func (a *analyzer) addGlobs(f *ripgrepFilters, texts []string, ignoresCase bool) {
+	for _, text := range texts {
+		text, excludes := strings.CutPrefix(text, "!")
+		if ignoresCase {
+			text = strings.ToLower(text)
+		}
+		for _, each := range a.alternatives(text) {
+			filter := pathFilter{pattern: glob.ParsePath(each), excludes: excludes}
+			f.globs = append(f.globs, ripgrepGlob{pathFilter: filter, ignoresCase: ignoresCase})
+			f.hasInclusion = f.hasInclusion || !excludes
+		}
+	}
+}
+
+// globsOfType includes what --type-add has given a type: a glob, or other types.
+func (a *analyzer) globsOfType(inv *program.Invocation, kind string) []string {
+	a.spend(len(ripgrepTypes))
+	globs := typeGlobs(kind)
+	for _, added := range inv.Values("--type-add") {
+		name, pattern, _ := strings.Cut(added, ":")
+		others, includes := strings.CutPrefix(pattern, "include:")
+		switch {
+		case name != kind && kind != "all":
+			continue
+		case includes:
+			for other := range strings.SplitSeq(others, ",") {
+				a.spend(len(ripgrepTypes))
+				globs = append(globs, typeGlobs(other)...)
+			}
+		default:
+			globs = append(globs, a.alternatives(pattern)...)
+		}
+	}
+	return globs
 }
 
 func (f *ripgrepFilters) choose(_ string, entry filewalk.Entry) filewalk.Choice {
@@ -65,9 +173,9 @@ func (f *ripgrepFilters) choose(_ string, entry filewalk.Entry) filewalk.Choice 
 	if !inside {
 		name = entry.Path[1:]
 	}
-	// The last glob that matches decides.
+	// The last glob that matches decides, and after the globs the last type.
 	for _, filter := range slices.Backward(f.globs) {
-		if !filter.pattern.Matches(name, entry.IsDir) {
+		if !filter.matches(name, entry.IsDir) {
 			continue
 		}
 		if filter.excludes {
@@ -75,18 +183,26 @@ func (f *ripgrepFilters) choose(_ string, entry filewalk.Entry) filewalk.Choice 
 		}
 		return take(entry) | filewalk.Unignored
 	}
-	isOfType := func(kind string) bool { return matchesAny(typeGlobs(kind), entry.Name) }
-	// "all" is only the types that rg knows, so as an exclusion it may spare any file.
-	isOfExcludedType := func(kind string) bool { return kind != "all" && isOfType(kind) }
-	switch {
-	case entry.IsDir:
-		return filewalk.Descend
-	case f.hasInclusion || slices.ContainsFunc(f.excludedTypes, isOfExcludedType):
-		return filewalk.Skip
-	case slices.ContainsFunc(f.types, isOfType):
+	if entry.IsDir || f.hasInclusion {
+		return takeUnless(!entry.IsDir, entry)
+	}
+	for _, kind := range slices.Backward(f.types) {
+		if !matchesAny(kind.globs, entry.Name) {
+			continue
+		}
+		if kind.excludes {
+			return filewalk.Skip
+		}
 		return filewalk.Take | filewalk.Unhidden
 	}
-	return takeUnless(len(f.types) > 0, entry)
+	return takeUnless(f.hasType, entry)
+}
+
+func (g ripgrepGlob) matches(name string, isDir bool) bool {
+	if g.ignoresCase {
+		name = strings.ToLower(name)
+	}
+	return g.pattern.Matches(name, isDir)
 }
 
 // alternatives expands the braces of a glob.
@@ -95,41 +211,4 @@ func (a *analyzer) alternatives(pattern string) (patterns []string) {
 		patterns = append(patterns, word.Lit())
 	}
 	return patterns
-}
-
-// ripgrepTypes are the file types of rg that are not named after their one extension, as far as
-// their files could be secrets.
-var ripgrepTypes = []struct {
-	name  string
-	globs []string
-}{
-	{"all", []string{"*"}},
-	{"c", []string{"*.c", "*.h"}},
-	{"config", []string{"*.cfg", "*.conf", "*.config", "*.ini"}},
-	{"cpp", []string{"*.cpp", "*.cc", "*.hpp", "*.h"}},
-	{"docker", []string{"*Dockerfile*"}},
-	{"java", []string{"*.java", "*.properties"}},
-	{"js", []string{"*.js", "*.jsx", "*.cjs", "*.mjs", "*.vue"}},
-	{"json", []string{"*.json", "composer.lock"}},
-	{"lock", []string{"*.lock", "package-lock.json"}},
-	{"markdown", []string{"*.md", "*.markdown"}},
-	{"python", []string{"*.py", "*.pyi"}},
-	{"ruby", []string{"*.rb"}},
-	{"rust", []string{"*.rs"}},
-	{"sh", []string{"*.sh", "*.bash", "*.zsh", "*.env", ".env", ".*rc", ".*profile", ".zshenv", ".bash_*"}},
-	{"tf", []string{"*.tf", "*.tfvars", "*.tfvars.json", "*.tf.json"}},
-	{"toml", []string{"*.toml", "Cargo.lock"}},
-	{"ts", []string{"*.ts", "*.tsx", "*.cts", "*.mts"}},
-	{"typescript", []string{"*.ts", "*.tsx", "*.cts", "*.mts"}},
-	{"yaml", []string{"*.yaml", "*.yml"}},
-}
-
-// typeGlobs returns the names of the files of one of rg's types.
-func typeGlobs(kind string) []string {
-	for _, known := range ripgrepTypes {
-		if known.name == kind {
-			return known.globs
-		}
-	}
-	return []string{"*." + kind}
 }

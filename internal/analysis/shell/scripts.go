@@ -124,6 +124,7 @@ func (a *analyzer) interpret(c *command) bool {
 	if c.Language != program.NoLanguage {
 		for _, text := range texts {
 			a.inlineCode(c.Language, text, c)
+			a.runDownloaded(c, text)
 		}
 		a.print(effect.Unknown)
 		return true

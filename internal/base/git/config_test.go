@@ -113,6 +113,37 @@ func TestReadConfigAgreesWithGit(t *testing.T) {
 	}
 }
 
+func TestExcludesFileAgreesWithGit(t *testing.T) {
+	home, run := checkout(t)
+	write(t, home+"/.config/git/ignore", "q1")
+	write(t, home+"/b/patterns", "qa")
+	write(t, home+"/b/included", "[core]\nexcludesFile = ~/b/patterns")
+	m := disk.WithEnv([]string{"HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"})
+	m.Home = home
+	for _, text := range []string{
+		"",
+		"[core]\nexcludesFile =",
+		"[core]\nexcludesFile = b/patterns ; relative",
+		"[CORE]\nEXCLUDESFILE = \"" + home + "/b/patterns\"",
+		"[core]\n# excludesFile = b/patterns",
+		"[include]\npath = b/included",
+		"[includeIf \"gitdir:~/\"]\npath = b/included",
+		"[includeIf \"gitdir:/nowhere/\"]\npath = b/included",
+		"[include]\npath = b/included\n[core]\nexcludesFile = missing",
+	} {
+		write(t, home+"/.gitconfig", text)
+		repository := git.Find(m, home)
+		config := repository.Config()
+		ignores := git.Ignores{}.With(m.FS, home, repository.ExcludesFile(&config))
+		kept := run("ls-files", "-z", "--others", "--exclude-standard")
+		for _, name := range []string{"q1", "qa"} {
+			if ignored := ignores.Match(home+"/"+name, false); ignored == slices.Contains(kept, name) {
+				t.Errorf("%q on %s: ignored is %v", text, name, ignored)
+			}
+		}
+	}
+}
+
 func TestAnErrorInTheConfigNamesItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"[a]\nb = \"c\n":                        "/p/.git/config: line 2 is not valid",

@@ -39,10 +39,16 @@ func (list Ignores) With(files machine.FS, dir, file string) Ignores {
 // Match reports whether the last pattern that names this very path ignores it.
 // The caller has already skipped the ignored folders above it.
 func (list Ignores) Match(name string, isDir bool) bool {
+	ignored, _ := list.Decide(name, isDir)
+	return ignored
+}
+
+// Decide is [Ignores.Match], and also reports whether any pattern names the path.
+func (list Ignores) Decide(name string, isDir bool) (ignored, named bool) {
 	for _, each := range slices.Backward(list) {
 		if rest, ok := machine.Below(each.dir, name); ok && each.pattern.Matches(rest, isDir) {
-			return !each.negated
+			return !each.negated, true
 		}
 	}
-	return false
+	return false, false
 }

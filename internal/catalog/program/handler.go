@@ -12,10 +12,13 @@ const (
 
 	HandleAt
 	HandleAWSVault
+	HandleDeno
 	HandleEnv
 	HandleFd
 	HandleFind
+	HandleHatch
 	HandleLogin // starts a shell when it is given no command, as su and ssh do
+	HandleNix
 	HandleParallel
 	HandlePowerShell
 	HandleSudo
@@ -42,6 +45,7 @@ const (
 	HandleMkdir
 	HandleRsync
 	HandleScp
+	HandleSocat
 	HandleTar
 	HandleTee
 	HandleUnzip

@@ -13,12 +13,15 @@ type Invocation struct {
 	Path    []string // its subcommands, by their canonical names
 	PathEnd int      // the index of the word that holds the last of them
 	Dashes  int      // the index of the -- that ends the options, or else the number of words
-	Also    string   // another last subcommand that the call amounts to
+	Also    string   // another of the program's subcommands that the call amounts to
 
 	Handler  Handler
 	Language Language
-	// GuessedPath is set when a subcommand follows an option that the table lacks, and may be its value.
+	// GuessedPath is set when a subcommand is cut short, or when it or the launched command may be the
+	// value of an option that the table lacks.
 	GuessedPath bool
+	// ImpliesDashes is set by an analysis that finds the operands to be paths, as a -- would have said.
+	ImpliesDashes bool
 
 	Options  []Option
 	Operands []Argument
@@ -33,6 +36,8 @@ type Invocation struct {
 	facts  *Facts
 	traits Trait
 	roles  string
+	values []int // the words that this reading takes for values of unknown options
+	doubts []int // the further words that another reading would
 }
 
 // Argument is an operand, or an option's value.
@@ -51,6 +56,7 @@ type Option struct {
 	Spellings string // all of them, joined by |
 	Depth     int    // how many subcommands down it belongs
 	Unlisted  bool   // the table lacks it, so it may take the next word
+	Recorded  bool   // only the program's help lists it, so what it does is not known
 	Argument
 }
 

@@ -8,7 +8,7 @@ import (
 // tables holds every program that guardrail knows.
 var tables = [...][]Program{
 	builtins, launchers, interpreters, readers, writers, network, gitTools, packaging, infrastructure, credentialed,
-	agents, clusterTools, taskRunners,
+	agents, clusterTools, environments, taskRunners,
 }
 
 // unknown represents every program that the tables lack.
@@ -81,6 +81,24 @@ func (p *Program) subcommand(word string) (named, bool) {
 		}
 	}
 	return named{}, false
+}
+
+// abbreviatedSubcommand finds the one subcommand that has a name which starts with a word.
+func (p *Program) abbreviatedSubcommand(word string) (found named, isUnique bool) {
+	for i := range p.Commands {
+		for aliases := range strings.FieldsSeq(p.Commands[i].Names) {
+			if word == "" || spellingThatStarts(aliases, word) == "" {
+				continue
+			}
+			if isUnique {
+				return named{}, false
+			}
+			canonical, _, _ := strings.Cut(aliases, "|")
+			found = named{program: &p.Commands[i], canonical: canonical}
+			isUnique = true
+		}
+	}
+	return found, isUnique
 }
 
 // findWord returns the blank-separated entry of list that has word as one of its spellings.

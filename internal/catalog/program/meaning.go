@@ -11,6 +11,7 @@ func (a Argument) Meaning() string {
 		return strings.TrimPrefix(strings.TrimPrefix(destination, "+"), "refs/heads/")
 	case Resource:
 		kind, _, _ := strings.Cut(strings.ToLower(a.Text), "/")
+		kind, _, _ = strings.Cut(kind, ".") // A version and a group may follow.
 		if aliases := findWord(resourceKinds, kind); aliases != "" {
 			kind, _, _ = strings.Cut(aliases, "|")
 		}
@@ -35,4 +36,9 @@ const resourceKinds = `namespace|namespaces|ns pod|pods|po node|nodes|no service
 	deployment|deployments|deploy secret|secrets configmap|configmaps|cm
 	persistentvolumeclaim|persistentvolumeclaims|pvc persistentvolume|persistentvolumes|pv
 	statefulset|statefulsets|sts daemonset|daemonsets|ds replicaset|replicasets|rs ingress|ingresses|ing job|jobs
-	cronjob|cronjobs|cj serviceaccount|serviceaccounts|sa customresourcedefinition|customresourcedefinitions|crd|crds`
+	cronjob|cronjobs|cj serviceaccount|serviceaccounts|sa customresourcedefinition|customresourcedefinitions|crd|crds
+	horizontalpodautoscaler|horizontalpodautoscalers|hpa networkpolicy|networkpolicies|netpol event|events|ev
+	storageclass|storageclasses|sc poddisruptionbudget|poddisruptionbudgets|pdb resourcequota|resourcequotas|quota
+	replicationcontroller|replicationcontrollers|rc endpoints|ep limitrange|limitranges|limits role|roles
+	rolebinding|rolebindings clusterrole|clusterroles clusterrolebinding|clusterrolebindings
+	certificatesigningrequest|certificatesigningrequests|csr priorityclass|priorityclasses|pc`

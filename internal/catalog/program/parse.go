@@ -8,8 +8,11 @@ import (
 
 // Parse reads a command line, which has at least its program's name, by that program's
 // grammar. What the table does not know is kept: an option as a flag, an operand as Unsure.
-func Parse(argv []string) *Invocation {
-	p := parser{Invocation: &Invocation{Dashes: len(argv)}, argv: argv, next: 1}
+func Parse(argv []string) *Invocation { return parse(argv, nil) }
+
+// parse takes the words at some indexes for the values of the unknown options before them.
+func parse(argv []string, values []int) *Invocation {
+	p := parser{Invocation: &Invocation{Dashes: len(argv), values: values}, argv: argv, next: 1}
 	p.enter(lookup(argv[0]))
 	if p.entry.has(Bundled) && len(argv) > 1 && !strings.HasPrefix(argv[1], "-") {
 		p.next++
@@ -20,6 +23,7 @@ func Parse(argv []string) *Invocation {
 	}
 	p.assignRoles()
 	p.separateSecrecy()
+	p.GuessedPath = p.GuessedPath || len(p.doubts)+len(p.values) > 0
 	return p.Invocation
 }
 
@@ -77,10 +81,15 @@ func (p *parser) word() {
 	maybeValue := p.afterUnlisted
 	p.afterUnlisted = false
 	switch {
+	case slices.Contains(p.values, p.current()):
+		p.Options[len(p.Options)-1].Argument = Argument{Text: word, Role: Unsure, Index: p.current()}
 	case p.optionsEnded || word == "-" || word == "":
 		p.operand(word, maybeValue)
 	case word == "--":
 		p.dashes()
+	case p.entry.Operands == "text command" && len(p.Operands) == 1:
+		// The options after an image or a time limit are those of the command.
+		p.launch(p.current(), word)
 	case p.isOneOption(word):
 		name, value, attached := strings.Cut(word, "=")
 		p.option(name, value, attached)
@@ -115,7 +124,7 @@ func (p *parser) dashes() {
 
 // cluster reads -abc. The first letter that takes a value takes the rest of the word.
 func (p *parser) cluster(word string) {
-	if spec, _ := p.findOption(word); spec != "" {
+	if len(word) == len("-a") || p.findOption(word).spec != "" {
 		p.flag(word)
 		return
 	}
@@ -127,14 +136,29 @@ func (p *parser) cluster(word string) {
 		}
 		seen[word[i]]++
 		name := "-" + word[i:i+1]
-		if spec, _ := p.findOption(name); strings.Contains(spec, "=") {
+		found := p.findOption(name)
+		if strings.Contains(found.spec, "=") && !p.takesValuesInTurn() {
 			rest := word[i+1:]
 			// In cut -d= the sign is the value.
-			p.option(name, cmp.Or(strings.TrimPrefix(rest, "="), rest), rest != "")
+			p.addOption(found, name, cmp.Or(strings.TrimPrefix(rest, "="), rest), rest != "")
 			return
 		}
-		p.flag(name)
+		p.addOption(found, name, "", false)
 	}
+}
+
+// takesValuesInTurn reports whether a cluster's values are the next words, as in "bash -oe pipefail".
+func (p *parser) takesValuesInTurn() bool {
+	return p.entry.has(Shell) && p.entry.has(PlusOptions) && p.next < len(p.argv) && !p.nextIsOption()
+}
+
+// nextIsOption reports whether the next word looks like an option, and not like "-" or a negative number.
+func (p *parser) nextIsOption() bool {
+	if p.next == len(p.argv) {
+		return false
+	}
+	rest, hasDash := strings.CutPrefix(p.argv[p.next], "-")
+	return hasDash && strings.Trim(rest, "0123456789") != ""
 }
 
 // bundle reads tar's "czf", whose values follow in order.
@@ -147,51 +171,15 @@ func (p *parser) bundle(letters string) {
 	}
 }
 
-// findOption returns an option's entry, and the depth of the subcommand that has it.
-func (p *parser) findOption(name string) (spec string, depth int) {
-	hasTwoDashes := len(name) > 3 && name[1] == '-'
-	if hasTwoDashes && p.Trait(SingleDash) && p.Known() {
-		name = name[1:]
-	}
-	for depth := len(p.Path); depth >= 0; depth-- {
-		program := p.chain[depth]
-		if program != p.entry && !program.has(Persistent) {
-			continue
-		}
-		if spec := findWord(program.Options, name); spec != "" {
-			return spec, depth
-		}
-		if spec := program.abbreviated(name); spec != "" {
-			return spec, depth
-		}
-	}
-	return "", len(p.Path)
-}
-
-// abbreviated returns the one long option that starts with name.
-func (p *Program) abbreviated(name string) string {
-	if !p.has(Abbreviates) || len(name) < 3 || name[1] != '-' {
-		return ""
-	}
-	found := ""
-	for spec := range strings.FieldsSeq(p.Options) {
-		spellings, _, _ := strings.Cut(spec, ">")
-		if !strings.Contains("|"+spellings, "|"+name) {
-			continue
-		}
-		if found != "" {
-			return ""
-		}
-		found = spec
-	}
-	return found
-}
-
 // flag reads an option that has no value attached. It may still take the next word.
 func (p *parser) flag(name string) { p.option(name, "", false) }
 
 func (p *parser) option(name, value string, attached bool) {
-	spec, depth := p.findOption(name)
+	p.addOption(p.findOption(name), name, value, attached)
+}
+
+func (p *parser) addOption(found foundOption, name, value string, attached bool) {
+	spec := found.spec
 	if _, meant, isShorthand := strings.Cut(spec, ">"); isShorthand {
 		for each := range strings.SplitSeq(meant, ",") {
 			p.flag(each)
@@ -200,11 +188,19 @@ func (p *parser) option(name, value string, attached bool) {
 	}
 	spellings, roles, takesValue := strings.Cut(spec, "=")
 	roles, onlyAttached := strings.CutPrefix(roles, "?")
-	option := Option{Spellings: cmp.Or(spellings, name), Depth: depth, Argument: Argument{Index: p.current()}}
+	option := Option{Spellings: cmp.Or(spellings, name), Depth: found.depth, Recorded: found.recorded}
+	option.Index = p.current()
+	takesNext := takesValue && !onlyAttached && !attached
+	// Another version of the program may have a switch of this name, so the word stays an option.
+	if found.recorded && takesNext && p.nextIsOption() {
+		spec = ""
+		takesValue = false
+	}
 	option.Unlisted = spec == ""
-	p.afterUnlisted = option.Unlisted && !attached && name[0] == '-'
+	isNumber := strings.Trim(name, "-0123456789") == "" // as in "nice -19"
+	p.afterUnlisted = option.Unlisted && !attached && name[0] == '-' && !isNumber
 	if takesValue && (attached || !onlyAttached) {
-		p.values(option, roles, value, attached)
+		p.addValues(option, roles, value, attached)
 		return
 	}
 	if attached {
@@ -214,8 +210,8 @@ func (p *parser) option(name, value string, attached bool) {
 	p.Options = append(p.Options, option)
 }
 
-// values records an option once for each value that it takes. Only the first can be attached.
-func (p *parser) values(option Option, roles, value string, attached bool) {
+// addValues records an option once for each value that it takes. Only the first can be attached.
+func (p *parser) addValues(option Option, roles, value string, attached bool) {
 	for role := range strings.SplitSeq(roles, ",") {
 		if !attached {
 			if p.next == len(p.argv) {
@@ -242,7 +238,10 @@ func (p *parser) values(option Option, roles, value string, attached bool) {
 
 func (p *parser) operand(word string, maybeValue bool) {
 	if !p.subcommandsEnded {
-		if subcommand, ok := p.entry.subcommand(word); ok {
+		if subcommand, ok := p.findSubcommand(word); ok {
+			if maybeValue {
+				p.doubt()
+			}
 			p.GuessedPath = p.GuessedPath || maybeValue || len(p.Operands) > 0
 			p.Operands = nil // Any operands were options' values after all.
 			p.PathEnd = p.current()
@@ -259,6 +258,9 @@ func (p *parser) operand(word string, maybeValue bool) {
 		return
 	}
 	role := p.nextRole()
+	if maybeValue && p.decidesWhatRuns(role) {
+		p.doubt()
+	}
 	if role == Command {
 		p.launch(p.current(), word)
 		return
@@ -270,6 +272,16 @@ func (p *parser) operand(word string, maybeValue bool) {
 	if !maybeValue {
 		p.subcommandsEnded = true
 	}
+}
+
+// findSubcommand also finds one that is cut short. That is a guess, since a newer version may have more.
+func (p *parser) findSubcommand(word string) (named, bool) {
+	if subcommand, ok := p.entry.subcommand(word); ok || !p.entry.has(AbbreviatesCommands) {
+		return subcommand, ok
+	}
+	subcommand, ok := p.entry.abbreviatedSubcommand(word)
+	p.GuessedPath = p.GuessedPath || ok
+	return subcommand, ok
 }
 
 // launch takes the rest of the line for a command. Its name may be only a part of its first word.
@@ -284,13 +296,15 @@ func (p *parser) launch(index int, name string) {
 // nextRole returns the next operand's role where it could be the start of a command.
 func (p *parser) nextRole() Role {
 	const maxBeforeCommand = 2
-	roles := p.entry.Operands
-	endsInCommand := strings.HasSuffix(roles, string(Command)) || strings.HasSuffix(roles, string(Words))
-	if !endsInCommand || len(p.Operands) > maxBeforeCommand {
+	if !endsInCommand(p.entry.Operands) || len(p.Operands) > maxBeforeCommand {
 		return ""
 	}
 	p.settleRoles()
 	return roleAt(p.roles, len(p.Operands), -1)
+}
+
+func endsInCommand(roles string) bool {
+	return strings.HasSuffix(roles, string(Command)) || strings.HasSuffix(roles, string(Words))
 }
 
 // settleRoles works out the operands' roles under the options seen so far.
@@ -314,14 +328,18 @@ func (p *parser) settleRoles() {
 	}
 }
 
-// selects reports whether an option of the last subcommand selects a form.
+// selects reports whether the options of the last subcommand select a form.
 func (p *parser) selects(form Form) bool {
+	return form.When == "" || (p.givesOneOf(form.When) && (form.And == "" || p.givesOneOf(form.And)))
+}
+
+func (p *parser) givesOneOf(list string) bool {
 	for i := range p.Options {
 		if p.Options[i].Depth != len(p.Path) {
 			continue
 		}
 		for spelling := range strings.SplitSeq(p.Options[i].Spellings, "|") {
-			if findWord(form.When, spelling) != "" {
+			if findWord(list, spelling) != "" {
 				return true
 			}
 		}
@@ -331,9 +349,16 @@ func (p *parser) selects(form Form) bool {
 
 func (p *parser) assignRoles() {
 	p.settleRoles()
+	values := p.surplusValues()
+	place := 0
 	for i := range p.Operands {
 		operand := &p.Operands[i]
-		operand.Role = roleAt(p.roles, i, len(p.Operands))
+		if slices.Contains(values, i) {
+			operand.Role = Unsure
+			continue
+		}
+		operand.Role = roleAt(p.roles, place, len(p.Operands))
+		place++
 		if operand.Role == Refspec {
 			p.addImpliedOption(operand.Text)
 		}

@@ -16,6 +16,8 @@ type Program struct {
 	//	--rawfile=text,read   takes two values
 	//	-D>--delete,--force   stands for those
 	//	workspace=            a word that comes before the operands as an option does
+	//
+	// The other options that a program's help lists are in table_recorded.go.
 	Options string
 	// Operands gives each operand's role. "..." repeats one. An option with the role
 	// pattern, code, file or dest takes the place of that operand. When it is empty,
@@ -43,13 +45,16 @@ type Program struct {
 	SQL *SQLClient
 	// Facts says where the commands take effect. Only a program has them.
 	Facts *Facts
+	// Embedded lists the commands, files and addresses in variables and settings. Only a program has it.
+	Embedded *Embedded
 }
 
-// Form is a use of a program that any one of some options selects.
+// Form is a use of a program that any one of some options selects. With none, it always holds.
 type Form struct {
 	When     string
+	And      string // one of these is needed too
 	Operands string
-	Also     string // a sibling subcommand that this use amounts to
+	Also     string // a subcommand, right below the program, that this use amounts to
 }
 
 // Trait is a departure from GNU getopt, or a fact about the whole program.
@@ -59,17 +64,18 @@ type Trait uint32
 const (
 	// How it reads its command line.
 
-	InOrder     Trait = 1 << iota // options end at the first operand
-	SingleDash                    // -name is one option, and the same as --name
-	Abbreviates                   // a long option may be cut short; all of them are listed
-	Persistent                    // its options may also follow its subcommands
-	PlusOptions                   // +word is an option
-	Bundled                       // the first word is short options, even without a dash
-	Keyed                         // options are written key=value
-	Versioned                     // the name may carry a version: python3.12
-	Assigns                       // NAME=value may come before the command that it launches
-	AfterDashes                   // what follows -- is a command
-	RemoteFiles                   // host:path and scheme://… are files elsewhere
+	InOrder             Trait = 1 << iota // options end at the first operand
+	SingleDash                            // -name is one option, and the same as --name
+	Abbreviates                           // a long option may be cut short; all of them are listed or recorded
+	AbbreviatesCommands                   // so may a subcommand
+	Persistent                            // its options may also follow its subcommands
+	PlusOptions                           // +word is an option
+	Bundled                               // the first word is short options, even without a dash
+	Keyed                                 // options are written key=value
+	Versioned                             // the name may carry a version: python3.12
+	Assigns                               // NAME=value may come before the command that it launches
+	AfterDashes                           // what follows -- is a command
+	RemoteFiles                           // host:path and scheme://… are files elsewhere
 
 	// How it runs other commands.
 
@@ -86,6 +92,7 @@ const (
 	Silent        // it prints nothing that a line could use
 	OnlyPrints    // it changes nothing on the disk
 	ClosesFolders // it can take away the right to enter a folder
+	Downloads     // it prints what a host sends
 	SetsUpShell   // it prints environment settings, meant for eval
 	Reconfigures  // it changes an agent's hooks, plugins or policy, without naming a file
 )
@@ -138,6 +145,7 @@ const (
 	URL    Role = "url"    // with or without a scheme
 	Remote Role = "remote" // a URL, user@host:path, or a local name
 	Host   Role = "host"   // [user@]host
+	Tunnel Role = "tunnel" // something that ends in host:port
 
 	Command    Role = "command" // this word and the rest are a command
 	Script     Role = "script"  // shell text

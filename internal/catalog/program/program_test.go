@@ -63,7 +63,7 @@ func TestParse(t *testing.T) {
 		"ssh -i key host rm -rf x":            "ssh|-i=key|host:host words:rm words:-rf words:x",
 		"sometool -abc --in=f operand":        "sometool|-abc --in=f|unsure:operand",
 		`C:\Git\cmd\git.exe push`:             "git push",
-		"gcloud beta compute instances list":  "gcloud||unsure:compute unsure:instances unsure:list",
+		"gcloud beta compute instances list":  "gcloud compute||unsure:instances unsure:list",
 		"kubectl -n prod exec api -- ls /tmp": "kubectl exec|-n=prod|text:api|ls /tmp",
 	} {
 		if got := show(Parse(strings.Fields(line))); got != want {
@@ -77,7 +77,7 @@ func TestTablesAreWellFormed(t *testing.T) {
 	roles := []Role{
 		Text, Pattern, Unsure, Name, Dir, Read, Peek, Key, Signal, Tree, Write, Edit, Overwrite, Fill, Alter, Remove,
 		Purge, Move, Link, Dest, Upload, Keyfile, Object, Refspec, Resource, URL, Remote, Host, Command, Script,
-		Words, Code, ScriptFile,
+		Words, Code, ScriptFile, Tunnel,
 	}
 	var check func(path string, programs []Program)
 	check = func(path string, programs []Program) {
@@ -95,7 +95,7 @@ func TestTablesAreWellFormed(t *testing.T) {
 			}
 			for _, form := range p.Forms {
 				used += " " + form.Operands
-				for option := range strings.FieldsSeq(form.When) {
+				for option := range strings.FieldsSeq(form.When + " " + form.And) {
 					if !slices.Contains(spellings, option) {
 						t.Errorf("%s: a form depends on %s, which is not listed", where, option)
 					}
@@ -114,7 +114,8 @@ func TestTablesAreWellFormed(t *testing.T) {
 			if p.Same != "" && !Parse(strings.Fields(p.Same)).Is(p.Same) {
 				t.Errorf("%s: no such command: %s", where, p.Same)
 			}
-			if path != "" && (p.Handler != NoHandler || p.Language != NoLanguage || p.Facts != nil) {
+			hasCode := p.Handler != NoHandler || p.Language != NoLanguage
+			if path != "" && (hasCode || p.Facts != nil || p.Embedded != nil) {
 				t.Errorf("%s: only a program has a handler, a language or facts", where)
 			}
 			checkUnique(t, where, spellings)
@@ -198,6 +199,9 @@ func FuzzParse(f *testing.F) {
 			if !strings.HasSuffix(argv[argument.Index], argument.Text) {
 				t.Errorf("%q is not in word %d", argument.Text, argument.Index)
 			}
+		}
+		if others, _ := inv.OtherReadings(argv); len(others) > MaxReadings {
+			t.Errorf("has %d other readings", len(others))
 		}
 		if len(inv.Launch) >= len(argv) {
 			t.Errorf("launches %q, which is no shorter", inv.Launch)

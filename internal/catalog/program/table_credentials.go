@@ -71,7 +71,7 @@ var credentialed = []Program{
 		Operands: "unsure text +secret",
 		Forms:    []Form{{When: "-n", Operands: "text +secret"}},
 	},
-	{Names: "useradd usermod", Options: "-p|--password=+secret -c= -d=unsure -g= -G= -k=unsure -l= -s=unsure -u="},
+	{Names: "useradd usermod", Options: "-p|--password=+secret -c= -d=unsure -g= -G= -k=unsure -s=unsure -u="},
 	{Names: "wpa_passphrase", Operands: "text +secret"},
 	{Names: "ab", Options: "-A=+login -P=+login -C=+pair -H=+header -T= -p=unsure -u=unsure"},
 	{
@@ -114,4 +114,4 @@ var credentialed = []Program{
 	{Names: "dotnet", Traits: SingleDash, Commands: []Program{{Names: "nuget", Options: "-k=+secret -p=+secret"}}},
 }
 
-const mysqlLogin = "-p|--password=?+secret -u|--user= -h|--host= -P|--port= -S|--socket= -r=unsure -T=unsure -w="
+const mysqlLogin = "-p|--password=?+secret -u|--user= -h|--host= -P|--port= -S|--socket="

@@ -27,6 +27,7 @@ var readers = []Program{
 	{Names: "tac", Options: "-s|--separator=", Operands: "read...", Handler: HandleReorder, Harmless: &onlyReads},
 	{
 		Names:    "less",
+		Embedded: &usesPager,
 		Options:  "-p|--pattern= -x|--tabs= -o|-O|--log-file=write",
 		Operands: "read...",
 		Traits:   PlusOptions,
@@ -34,7 +35,8 @@ var readers = []Program{
 	},
 	{
 		Names:    "bat|batcat",
-		Options:  "-l|--language= -r|--line-range= -H|--highlight-line= --style= --theme= --paging= --color=",
+		Embedded: &usesPager,
+		Options:  "-l|--language= -r|--line-range= -H|--highlight-line= --style= --theme= --pager=script",
 		Operands: "read...",
 		Harmless: &batHarmless,
 	},
@@ -106,9 +108,8 @@ var readers = []Program{
 	},
 	{
 		Names:    "diff3 sdiff",
-		Options:  compareOptions,
+		Options:  "-L|--label= -I|--ignore-matching-lines= -o|--output=write --diff-program=script",
 		Operands: "read...",
-		Forms:    []Form{{When: "-q", Operands: "name..."}, {When: "-r", Operands: "tree..."}},
 		Traits:   Abbreviates,
 		Harmless: &diffHarmless,
 	},
@@ -119,6 +120,7 @@ var readers = []Program{
 		Operands: "read...",
 		Handler:  HandleReorder,
 		Harmless: &sortHarmless,
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "shuf",
@@ -152,6 +154,7 @@ var readers = []Program{
 		Names:    "split",
 		Options:  "-l|--lines= -b|--bytes= -n|--number= -C= -a|--suffix-length= --filter=script",
 		Operands: "read write",
+		Traits:   Abbreviates,
 	},
 	{Names: "csplit", Options: "-f|--prefix=write -b= -n=", Operands: "read text..."},
 	{
@@ -161,6 +164,7 @@ var readers = []Program{
 		Forms:    []Form{{When: "-f", Operands: "read..."}},
 		Handler:  HandleGrep,
 		Harmless: &grepHarmless,
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "zgrep|zegrep bzgrep xzgrep",
@@ -177,7 +181,8 @@ var readers = []Program{
 			-B|--before-context= -C|--context= -d|--max-depth|--maxdepth= -r|--replace= -M|--max-columns=
 			-j|--threads= -E|--encoding= --color= --colors= --sort= --sortr= --max-filesize= --ignore-file=name
 			--engine= --pre=script --pre-glob= --type-list --context-separator= --path-separator= -V|--version
-			-h|--help`,
+			-h|--help --hostname-bin=script --no-hidden --no-follow --ignore --ignore-dot --ignore-exclude
+			--ignore-global --ignore-parent --ignore-vcs --require-git`,
 		Operands: "pattern tree...",
 		Forms:    []Form{{When: "--files --type-list -V -h", Operands: "name..."}, {When: "-f", Operands: "tree..."}},
 		Handler:  HandleRipgrep,
@@ -225,7 +230,8 @@ var readers = []Program{
 			-subj= -days= -newkey= -passin= -passout= -k=+secret -K=+secret -servername=`,
 		Traits: SingleDash,
 	},
-	{Names: "gpg|gpg2 age", Options: "-o|--output=write -r|--recipient= -u|--local-user= -i|--identity="},
+	{Names: "gpg|gpg2", Options: "-o|--output=write -r|--recipient= -u|--local-user="},
+	{Names: "age", Options: "-o|--output=write -r|--recipient= -i|--identity="},
 	// These use a key without showing it.
 	{Names: "ssh-add ssh-copy-id", Options: "-i=name", Operands: "name..."},
 	// This one makes a key, or takes apart one that is there.
@@ -248,12 +254,25 @@ var writers = []Program{
 		Names:    "shred",
 		Options:  "-u|--remove -z|--zero -f|--force -n|--iterations= -s|--size= --random-source=",
 		Operands: "write...",
+		Traits:   Abbreviates,
 	},
-	{Names: "touch", Options: "-d|--date= -t= -r|--reference=name", Operands: "write...", Traits: Silent},
-	{Names: "truncate fallocate", Options: "-s|--size= -l|--length= -r|--reference=name", Operands: "write..."},
+	{Names: "touch", Options: "-d|--date= -t= -r|--reference=name", Operands: "write...", Traits: Abbreviates | Silent},
+	{
+		Names:    "truncate fallocate",
+		Options:  "-s|--size= -l|--length= -r|--reference=name",
+		Operands: "write...",
+		Traits:   Abbreviates,
+	},
 	{Names: "mkdir", Options: "-m|--mode= -p|--parents", Operands: "write...", Traits: Silent, Handler: HandleMkdir},
 	{Names: "mkfifo", Options: "-m|--mode= -p|--parents", Operands: "write..."},
-	{Names: "tee", Options: "-a|--append", Operands: "write...", Handler: HandleTee, Harmless: &onlyReads},
+	{
+		Names:    "tee",
+		Options:  "-a|--append",
+		Operands: "write...",
+		Handler:  HandleTee,
+		Harmless: &onlyReads,
+		Traits:   Abbreviates,
+	},
 	{Names: "sponge", Options: "-a|--append", Operands: "write...", Harmless: &noHelp},
 	{
 		Names:    "dd",
@@ -268,7 +287,7 @@ var writers = []Program{
 			--no-preserve= --parents`,
 		Operands: "read... dest",
 		Forms:    []Form{{When: "-s", Operands: "link... dest"}, {When: "-r -a", Operands: "tree... dest"}},
-		Traits:   Silent,
+		Traits:   Abbreviates | Silent,
 		Handler:  HandleCp,
 	},
 	{Names: "ditto", Operands: "tree... dest"},
@@ -276,7 +295,7 @@ var writers = []Program{
 		Names:    "mv|gmv",
 		Options:  "-f|--force -t|--target-directory=dest -T|--no-target-directory -S|--suffix= --backup=?",
 		Operands: "move... dest",
-		Traits:   Silent,
+		Traits:   Abbreviates | Silent,
 	},
 	{
 		Names: "install",
@@ -284,6 +303,7 @@ var writers = []Program{
 			-T|--no-target-directory -S|--suffix=`,
 		Operands: "read... dest",
 		Forms:    []Form{{When: "-d", Operands: "write..."}},
+		Traits:   Abbreviates,
 	},
 	{
 		Names: "ln link",
@@ -291,21 +311,30 @@ var writers = []Program{
 			-T|-n|--no-target-directory|--no-dereference -S|--suffix=`,
 		Operands: "read... dest",
 		Forms:    []Form{{When: "-s", Operands: "link... dest"}},
+		Traits:   Abbreviates,
 	},
 	// chmod -x is a mode that looks like an option.
 	{
 		Names:    "chmod",
 		Options:  "-R|--recursive -r|-w|-x|-X|-s|-t --reference=name",
 		Operands: "pattern write...",
-		Forms:    []Form{{When: "-r --reference", Operands: "write..."}, {When: "-R", Operands: "pattern alter..."}},
-		Traits:   Silent | ClosesFolders | Superficial,
+		Forms: []Form{
+			{When: "-r --reference", And: "-R", Operands: "alter..."},
+			{When: "-r --reference", Operands: "write..."},
+			{When: "-R", Operands: "pattern alter..."},
+		},
+		Traits: Abbreviates | Silent | ClosesFolders | Superficial,
 	},
 	{
 		Names:    "chown chgrp",
 		Options:  "-R|--recursive --reference=name --from=",
 		Operands: "pattern write...",
-		Forms:    []Form{{When: "--reference", Operands: "write..."}, {When: "-R", Operands: "pattern alter..."}},
-		Traits:   Superficial,
+		Forms: []Form{
+			{When: "--reference", And: "-R", Operands: "alter..."},
+			{When: "--reference", Operands: "write..."},
+			{When: "-R", Operands: "pattern alter..."},
+		},
+		Traits: Abbreviates | Superficial,
 	},
 	{Names: "chattr chflags setfacl xattr", Options: "-m= -x= -d=", Operands: "overwrite..."},
 	{Names: "apply_patch applypatch", Operands: "text...", Traits: SingleDash, Handler: HandleApplyPatch},
@@ -315,6 +344,7 @@ var writers = []Program{
 		Operands: "edit read",
 		Forms:    []Form{{When: "--dry-run", Operands: "read..."}},
 		Harmless: &patchHarmless,
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "vi|vim|nvim ex ed nano pico emacs micro sudoedit dos2unix unix2dos",
@@ -376,27 +406,30 @@ var writers = []Program{
 	{Names: "pandoc", Options: "-o|--output=write", Operands: "unsure..."},
 	{
 		Names:    "gzip gunzip bzip2 bunzip2 xz unxz lz4 zstd unzstd pigz",
-		Options:  "-c|--stdout|--to-stdout -k|--keep -l|--list -t|--test -r|--recursive -S|--suffix= -o=write",
+		Options:  "-c|--stdout|--to-stdout -k|--keep -l|--list -t|--test -r|--recursive --suffix= -o=write",
 		Operands: "edit...",
 		Forms:    []Form{{When: "-r", Operands: "move..."}, {When: "-c -k -l -t", Operands: "read..."}},
 		Harmless: &archiveHarmless,
 	},
 	{
-		Names: "tar|gtar|bsdtar",
+		Names:    "tar|gtar|bsdtar",
+		Embedded: &tarEmbedded,
 		Options: `-c|--create -r|--append -u|--update -x|--extract|--get -t|--list -O|--to-stdout -h|--dereference
 			-f|--file=name -C|--directory=name -T|--files-from=read -X|--exclude-from=read --exclude= --exclude-vcs
 			--exclude-vcs-ignores --no-recursion --remove-files -I|--use-compress-program=script --to-command=script
 			--strip-components= --transform|--xform= --owner= --group= --mode= --mtime= -H|--format=
-			-b|--blocking-factor= -N|--newer=`,
+			-b|--blocking-factor= -N|--newer= --checkpoint-action= -F|--info-script|--new-volume-script=script
+			--rsh-command=script --add-file=tree`,
 		Operands: "text...",
 		Forms:    []Form{{When: "--remove-files", Operands: "move..."}, {When: "-c -r -u", Operands: "tree..."}},
-		Traits:   Bundled,
+		Traits:   Abbreviates | Bundled,
 		Handler:  HandleTar,
 		Harmless: &archiveHarmless,
 	},
 	{
-		Names:    "zip",
-		Options:  "-r|-R|--recurse-paths -m|--move -x|--exclude -i|--include -P|--password=+secret -b= -n= -t=",
+		Names: "zip",
+		Options: `-r|-R|--recurse-paths -m|--move -x|--exclude -i|--include -P|--password=+secret -b= -n= -t=
+			-TT|--unzip-command=script`,
 		Operands: "write read...",
 		Forms:    []Form{{When: "-m", Operands: "write move..."}, {When: "-r", Operands: "write tree..."}},
 		Handler:  HandleZip,

@@ -9,15 +9,16 @@ const (
 	// patchOptions make git print the lines of files.
 	patchOptions = `-p -U -L -W -c --cc --dd --word-diff --word-diff-regex --color-words --patch-with-stat
 		--patch-with-raw --binary --check --diff-merges --remerge-diff`
-	fetchOptions = `-f|--force -p|--prune -t|--tags -r|--rebase --depth= --deepen= --shallow-since= -j|--jobs=
+	fetchOptions = `-f|--force -p|--prune -t|--tags -r|--rebase --depth= --deepen= --shallow-since=
 		-s|--strategy= -X|--strategy-option= --upload-pack=script --filter=`
 )
 
 // gitTools are git and the programs that speak to its hosts.
 var gitTools = []Program{
 	{
-		Names: "git",
-		Facts: &gitFacts,
+		Names:    "git",
+		Embedded: &gitEmbedded,
+		Facts:    &gitFacts,
 		Options: `-C=dir -c= --config-env= --git-dir=name --work-tree=name --namespace= --exec-path=? --attr-source=
 			-p|--paginate -P|--no-pager --bare --no-optional-locks --no-replace-objects --no-lazy-fetch --no-advice
 			--literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs`,
@@ -28,8 +29,9 @@ var gitTools = []Program{
 	{Names: "git-push", Same: "git push"},
 	{Names: "git-filter-repo", Same: "git filter-repo"},
 	{
-		Names: "gh glab",
-		Facts: &forgeFacts,
+		Names:    "gh glab",
+		Embedded: &forgeEmbedded,
+		Facts:    &forgeFacts,
 		Options: `-R|--repo= -t|--title= -b|--body= -m|--message= -n|--notes= -F|--body-file|--notes-file=read
 			-S|--search= -q|--jq= --json= --template= -l|--label= -B|--base= -H|--head= -L|--limit= --hostname=
 			-w|--web`,
@@ -40,6 +42,7 @@ var gitTools = []Program{
 				Options: `-X|--method= -f|--raw-field= -F|--field=upload -H|--header= --input=read -p|--preview=
 					-t|--template= --cache= --output=`,
 				Operands: "text...",
+				Traits:   Downloads,
 			},
 			{
 				Names: "gist",
@@ -88,6 +91,12 @@ var gitTools = []Program{
 			{Names: "completion", Options: "-s|--shell=", Operands: "text...", Traits: SetsUpShell},
 			{Names: "cache", Commands: []Program{{Names: "delete list|ls", Options: "-a|--all", Operands: "text..."}}},
 			{Names: "run", Commands: []Program{{Names: "list|ls", Options: "-w|--workflow=", Operands: "text..."}}},
+			{
+				Names: "workflow",
+				Commands: []Program{
+					{Names: "run", Options: "-F|--field=upload -f|--raw-field= --json", Operands: "text..."},
+				},
+			},
 			{Names: "co", Same: "gh pr checkout"},
 			{Names: "help search", Operands: "text..."},
 		},
@@ -105,12 +114,13 @@ var gitCommands = []Program{
 		Operands: "remote refspec...",
 		Traits:   Abbreviates,
 	},
-	{Names: "fetch pull ls-remote", Options: fetchOptions, Operands: "remote text..."},
+	{Names: "fetch pull ls-remote", Options: fetchOptions, Operands: "remote text...", Traits: Abbreviates},
 	{
 		Names: "clone",
 		Options: `-b|--branch= -o|--origin= -c|--config= -j|--jobs= -u|--upload-pack=script --depth= --filter=
 			--reference= --template= --shallow-since= --separate-git-dir=`,
 		Operands: "remote fill",
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "remote",
@@ -125,7 +135,7 @@ var gitCommands = []Program{
 		Names: "submodule",
 		Commands: []Program{
 			{Names: "add", Options: "-b|--branch= --name= --depth=", Operands: "remote fill"},
-			{Names: "foreach", Operands: "words"},
+			{Names: "foreach", Options: "--recursive -q|--quiet", Operands: "words"},
 		},
 	},
 	{
@@ -169,36 +179,53 @@ var gitCommands = []Program{
 		Names:    "checkout",
 		Options:  "-f|--force -b= -B= --orphan= -t|--track=? -p|--patch -q|--quiet --conflict=",
 		Operands: "overwrite...",
+		Traits:   Abbreviates,
 	},
 	{
 		Names: "switch",
 		Options: `-f|--force|--discard-changes -c|--create= -C|--force-create= -d|--detach
 			--orphan= --conflict= -q|--quiet`,
 		Operands: "text...",
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "restore",
 		Options:  "-S|--staged -W|--worktree -s|--source= -p|--patch",
 		Operands: "write...",
 		Forms:    []Form{{When: "-W", Operands: "write..."}, {When: "-S", Operands: "name..."}},
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "rm",
 		Options:  "-r -f|--force -n|--dry-run -q|--quiet --cached",
 		Operands: "remove...",
 		Forms:    []Form{{When: "--cached -n", Operands: "name..."}, {When: "-r", Operands: "alter..."}},
+		Traits:   Abbreviates,
 	},
-	{Names: "mv", Options: "-f|--force -n|--dry-run", Operands: "move... dest"},
-	{Names: "add|stage", Options: "-A|--all -f|--force -u|--update -p|--patch -n|--dry-run", Operands: "name..."},
+	{Names: "mv", Options: "-f|--force -n|--dry-run", Operands: "move... dest", Traits: Abbreviates},
+	{
+		Names:    "add|stage",
+		Options:  "-A|--all -f|--force -u|--update -p|--patch -n|--dry-run",
+		Operands: "name...",
+		Traits:   Abbreviates,
+	},
 	{
 		Names:    "rebase",
 		Options:  "-i|--interactive -x|--exec=script --onto= -s|--strategy= -X|--strategy-option= --no-verify",
 		Operands: "text...",
+		Traits:   Abbreviates,
 	},
 	{
-		Names:    "merge cherry-pick revert",
-		Options:  "-m|--message|--mainline= -F|--file=read -s|--strategy= -X|--strategy-option= --no-verify",
+		Names:    "cherry-pick revert",
+		Options:  "-m|--mainline= --strategy= -X|--strategy-option=",
 		Operands: "text...",
+		Traits:   Abbreviates,
+	},
+	{
+		Names:    "merge",
+		Options:  "-m|--message= -F|--file=read -s|--strategy= -X|--strategy-option= --no-verify",
+		Operands: "text...",
+		Traits:   Abbreviates,
 	},
 	{
 		Names:   "stash",
@@ -222,18 +249,31 @@ var gitCommands = []Program{
 		Operands: "text...",
 	},
 	{
-		Names:    "worktree",
-		Commands: []Program{{Names: "add remove prune list move", Options: "-f|--force -b= -B=", Operands: "name..."}},
+		Names: "worktree",
+		Commands: []Program{
+			{
+				Names:    "add remove prune list move",
+				Options:  "-f|--force -b= -B=",
+				Operands: "name...",
+				Traits:   Abbreviates,
+			},
+		},
 	},
 	{Names: "reflog", Options: diffOptions, Forms: []Form{{When: patchOptions, Operands: "object..."}}},
 	{Names: "notes sparse-checkout lfs maintenance", Options: "-m|--message= -n="},
-	{Names: "init", Options: "-b|--initial-branch= --template= --separate-git-dir=", Operands: "name..."},
+	{
+		Names:    "init",
+		Options:  "-b|--initial-branch= --template= --separate-git-dir=",
+		Operands: "name...",
+		Traits:   Abbreviates,
+	},
 	{Names: "filter-repo", Operands: "text..."},
-	{Names: "update-ref", Options: "-d -m=", Operands: "text..."},
+	{Names: "update-ref", Options: "-d -m=", Operands: "text...", Traits: Abbreviates},
 	{
 		Names:    "config",
 		Options:  "-f|--file=unsure -l|--list -e|--edit --type= --comment= --default= set",
 		Operands: "key text...",
+		Traits:   Abbreviates,
 	},
 
 	{
@@ -257,9 +297,15 @@ var gitCommands = []Program{
 		Options:  "-e -t -s -p",
 		Operands: "object...",
 		Forms:    []Form{{When: "-e -t -s", Operands: "text..."}},
+		Traits:   Abbreviates,
 	},
 	{Names: "blame|annotate", Options: "-L= --date= --ignore-rev= --contents=read", Operands: "object..."},
-	{Names: "archive", Options: "-o|--output=write --format= --prefix= --remote=remote", Operands: "text object..."},
+	{
+		Names:    "archive",
+		Options:  "-o|--output=write --format= --prefix= --remote=remote",
+		Operands: "text object...",
+		Traits:   Abbreviates,
+	},
 	{
 		Names: "grep",
 		Options: `-e=pattern -f=read -A|--after-context= -B|--before-context= -C|--context= -m|--max-count=
@@ -267,11 +313,31 @@ var gitCommands = []Program{
 			--no-exclude-standard -l|--files-with-matches|--name-only -L|--files-without-match -c|--count -q|--quiet`,
 		Operands: "pattern tree...",
 		Forms:    []Form{{When: "-f", Operands: "tree..."}},
+		Traits:   Abbreviates,
 	},
-	{Names: "apply am hash-object", Options: "--directory= --exclude= --include= -p= -t=", Operands: "read..."},
-	{Names: "status", Options: "-v|--verbose", Operands: "name...", Forms: []Form{{When: "-v", Operands: "object..."}}},
 	{
-		Names: `check-ignore check-attr ls-files ls-tree update-index rev-parse rev-list describe shortlog
+		Names:    "apply am hash-object",
+		Options:  "--directory= --exclude= --include= -p= -t=",
+		Operands: "read...",
+		Traits:   Abbreviates,
+	},
+	{
+		Names:    "status",
+		Options:  "-v|--verbose",
+		Operands: "name...",
+		Forms: []Form{{When: "-v",
+			Operands: "object..."}},
+		Traits: Abbreviates,
+	},
+	{
+		Names: "ls-files",
+		Options: `-o|--others -c|--cached -m|--modified -i|--ignored -s|--stage --exclude-standard -x|--exclude=
+			-z`,
+		Operands: "name...",
+		Traits:   Abbreviates,
+	},
+	{
+		Names: `check-ignore check-attr ls-tree update-index rev-parse rev-list describe shortlog
 			merge-base name-rev for-each-ref show-ref symbolic-ref count-objects fsck gc prune help version var`,
 		Operands: "name...",
 	},

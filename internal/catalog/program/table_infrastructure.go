@@ -3,10 +3,11 @@ package program
 // infrastructure holds the clients of containers, clusters, clouds and databases.
 var infrastructure = []Program{
 	{
-		Names: "docker podman nerdctl",
-		Facts: &dockerFacts,
-		Options: `-c|--context= -H|--host= --config= -l|--log-level= -D|--debug --tls --tlsverify --tlscacert=
-			--tlscert= --tlskey=`,
+		Names:    "docker podman nerdctl",
+		Embedded: &dockerEmbedded,
+		Facts:    &dockerFacts,
+		Options: `-c|--context= -H|--host=remote --config= -l|--log-level= -D|--debug --tls --tlsverify
+			--tlscacert= --tlscert= --tlskey=`,
 		Handler:  HandleDocker,
 		Commands: dockerCommands,
 		Harmless: &dockerHarmless,
@@ -14,8 +15,9 @@ var infrastructure = []Program{
 	{Names: "docker-compose", Same: "docker compose"},
 
 	{
-		Names: "kubectl oc",
-		Facts: &kubectlFacts,
+		Names:    "kubectl oc",
+		Embedded: &kubectlEmbedded,
+		Facts:    &kubectlFacts,
 		Options: `-n|--namespace= --context= --kubeconfig= --cluster= --user= -s|--server=url --token=+secret --as=
 			--as-group= --request-timeout= -v|--v= --cache-dir= --certificate-authority= --client-certificate=
 			--client-key= --insecure-skip-tls-verify -o|--output= -l|--selector= -c|--container= -f|--filename=unsure
@@ -35,6 +37,7 @@ var infrastructure = []Program{
 			{Names: "apply replace diff drain cordon uncordon taint port-forward top wait help", Operands: "text..."},
 			{Names: "logs", Options: "-f|--follow", Operands: "text..."},
 			{Names: "exec run debug", Operands: "text...", Traits: AfterDashes | Elsewhere},
+			{Names: "rsh", Operands: "text command", Traits: Elsewhere},
 			{Names: "cp", Operands: "tree dest", Traits: RemoteFiles},
 			{Names: "completion", Operands: "text...", Traits: SetsUpShell},
 			{Names: "config", Commands: []Program{{Names: "use-context|use", Operands: "text..."}}},
@@ -52,7 +55,7 @@ var infrastructure = []Program{
 			--kube-tls-server-name= --kube-insecure-skip-tls-verify --repository-cache= --burst-limit= --qps=
 			--dry-run=? --atomic --wait=? --wait-for-jobs --create-namespace --cleanup-on-fail --devel --force
 			--no-hooks --reuse-values --reset-values --skip-crds --keep-history --hide-secret --rollback-on-failure
-			-g|--generate-name`,
+			-g|--generate-name --post-renderer=script`,
 		Traits: Persistent,
 		Commands: []Program{
 			{Names: "uninstall|un|del|delete list|ls history|hist rollback status test help", Operands: "text..."},
@@ -124,8 +127,9 @@ var infrastructure = []Program{
 	},
 
 	{
-		Names: "aws|awscli",
-		Facts: &awsFacts,
+		Names:    "aws|awscli",
+		Embedded: &awsEmbedded,
+		Facts:    &awsFacts,
 		Options: `--profile= --region= --output= --query= --endpoint-url=url --ca-bundle= --color=
 			--cli-read-timeout= --cli-connect-timeout= --cli-binary-format= --debug --no-cli-pager --no-paginate
 			--no-verify-ssl --no-sign-request --cli-auto-prompt --no-cli-auto-prompt --value=unsure+secret
@@ -136,8 +140,12 @@ var infrastructure = []Program{
 			{
 				Names: "s3",
 				Options: `--recursive --exclude= --include= --acl= --storage-class= --content-type= --sse= --delete
-					--dryrun`,
-				Traits: Persistent | RemoteFiles,
+					--dryrun --cache-control= --content-disposition= --content-encoding= --content-language= --expires=
+					--metadata= --metadata-directive= --sse-kms-key-id= --source-region= --expected-size= --page-size=
+					--request-payer= --website-redirect= --checksum-algorithm= --copy-props= --grants= --quiet
+					--only-show-errors --no-progress --follow-symlinks --no-follow-symlinks --size-only
+					--exact-timestamps --no-guess-mime-type --force`,
+				Traits: Persistent | RemoteFiles | Downloads,
 				Commands: []Program{
 					{
 						Names:    "cp mv",
@@ -164,6 +172,10 @@ var infrastructure = []Program{
 		Traits: Persistent,
 		Commands: []Program{
 			{Names: "alpha beta", Same: "gcloud"},
+			{
+				Names:    "compute",
+				Commands: []Program{{Names: "ssh", Options: "--command=script", Traits: AfterDashes | Elsewhere}},
+			},
 			{Names: "storage", Traits: RemoteFiles, Commands: bucketCommands},
 		},
 		Harmless: &gcloudHarmless,
@@ -204,7 +216,7 @@ var infrastructure = []Program{
 					config:unset|config:remove`,
 				Operands: "text...",
 			},
-			{Names: "run", Options: "-e|--env= -s|--size=", Operands: "words", Traits: Elsewhere},
+			{Names: "run", Options: "-s|--size= -e|--env= -x|--exit-code", Operands: "words", Traits: Elsewhere},
 		},
 	},
 	{
@@ -217,15 +229,18 @@ var infrastructure = []Program{
 		Options: "--profile= -s|--stage= -r|--region= -a|--app= -c|--context|--config=",
 	},
 	{
-		Names:    "ansible ansible-playbook",
-		Options:  "-i|--inventory= -l|--limit= -e|--extra-vars= -u|--user= -m|--module-name= -a|--args= --private-key=",
+		Names: "ansible ansible-playbook",
+		Options: `-i|--inventory= -l|--limit= -e|--extra-vars= -u|--user= -m|--module-name= -a|--args=script
+			--private-key=`,
 		Operands: "unsure...",
+		Traits:   Elsewhere,
 	},
 
 	{
-		Names:   "systemctl",
-		Options: "--user --system --now -q|--quiet -H|--host=host -M|--machine= -t|--type= -p|--property= --no-pager",
-		Traits:  Persistent,
+		Names:    "systemctl",
+		Embedded: &usesEditor,
+		Options:  "--user --system --now -q|--quiet -H|--host=host -M|--machine= -t|--type= -p|--property= --no-pager",
+		Traits:   Persistent,
 		Commands: []Program{
 			{
 				Names:    "start stop restart reload enable disable mask unmask status is-active cat show",
@@ -234,10 +249,11 @@ var infrastructure = []Program{
 		},
 		Harmless: &systemctlHarmless,
 	},
-	{Names: "crontab", Options: "-r -l -e -u=", Operands: "read"},
+	{Names: "crontab", Options: "-r -l -e -u=", Operands: "read", Embedded: &usesEditor},
 	{Names: "wp|wp-cli|wp-cli.phar", Options: "--path=name --url= --user= --allow-root"},
 	{
-		Names: "psql",
+		Names:    "psql",
+		Embedded: &postgresEmbedded,
 		Options: `-h|--host=host -p|--port= -U|--username= -d|--dbname=remote -c|--command= -f|--file=read
 			-o|--output=write -v|--set|--variable= -F|--field-separator= -R|--record-separator= -P|--pset= -l|--list
 			-X|--no-psqlrc -w|--no-password -W|--password -A|--no-align -t|--tuples-only -q|--quiet -x|--expanded
@@ -247,13 +263,15 @@ var infrastructure = []Program{
 		SQL:      &SQLClient{Dialect: Psql, Text: "-c", File: "-f"},
 	},
 	{
-		Names: "pg_dump pg_restore",
+		Names:    "pg_dump pg_restore",
+		Embedded: &postgresEmbedded,
 		Options: `-c|--clean -C|--create -d|--dbname=remote -h|--host=host -p|--port= -U|--username= -t|--table=
 			-F|--format= -f|--file=write`,
 		Operands: "peek...",
 	},
 	{
-		Names: "mysql|mariadb",
+		Names:    "mysql|mariadb",
+		Embedded: &mysqlEmbedded,
 		Options: `-h|--host=host -P|--port= -u|--user= -p|--password=?+secret -D|--database= -e|--execute=
 			-S|--socket= --protocol= --ssl-mode= --ssl-ca=unsure --connect-timeout= --login-path=
 			--default-character-set=`,
@@ -301,17 +319,21 @@ var bucketCommands = []Program{
 		Forms:    []Form{{When: "-r", Operands: "tree... dest"}},
 	},
 	{Names: "rsync", Operands: "tree dest"},
-	{Names: "rm ls cat", Options: "-r|-R|--recursive", Operands: "name..."},
+	{Names: "rm ls", Options: "-r|-R|--recursive", Operands: "name..."},
+	{Names: "cat", Operands: "name..."},
 }
 
-const containerOptions = `-e|--env= --env-file= -u|--user= -w|--workdir= -v|--volume= --mount= -p|--publish= --name=
-	--network|--net= --entrypoint= --platform= -l|--label= -h|--hostname= -m|--memory= --cpus= --gpus= --restart=
-	--add-host= --cap-add= --cap-drop= --device= --security-opt= --tmpfs= --pull= --pid= --ipc= --shm-size= --ulimit=
-	--volumes-from= --log-driver= --log-opt= --dns= --expose= --link= -i|--interactive -t|--tty -d|--detach --rm
+const execOptions = `-e|--env= --env-file= -u|--user= -w|--workdir= -i|--interactive -t|--tty -d|--detach
 	--privileged`
 
+const containerOptions = execOptions + ` -v|--volume= --mount= -p|--publish= --name= --network|--net= --entrypoint=
+	--platform= -l|--label= -h|--hostname= -m|--memory= --cpus= --gpus= --restart= --add-host= --cap-add= --cap-drop=
+	--device= --security-opt= --tmpfs= --pull= --pid= --ipc= --shm-size= --ulimit= --volumes-from= --log-driver=
+	--log-opt= --dns= --expose= --link= --rm --health-cmd=script`
+
 var dockerCommands = []Program{
-	{Names: "run exec", Options: containerOptions, Operands: "text command", Traits: Elsewhere},
+	{Names: "run create", Options: containerOptions, Operands: "text command", Traits: Elsewhere},
+	{Names: "exec", Options: execOptions, Operands: "text command", Traits: Elsewhere},
 	{
 		Names:    "build",
 		Options:  "-t|--tag= -f|--file=read --build-arg= --target= --platform= --secret= --push",
@@ -321,7 +343,7 @@ var dockerCommands = []Program{
 	{Names: "cp", Operands: "tree dest", Traits: RemoteFiles},
 	{Names: "rm rmi", Options: "-f|--force -v|--volumes", Operands: "name..."},
 	{
-		Names: `push pull tag ps images kill stop start restart logs inspect logout create save load info version
+		Names: `push pull tag ps images kill stop start restart logs inspect logout save load info version
 			help`,
 		Options:  "-a|--all",
 		Operands: "name...",
@@ -345,6 +367,7 @@ var dockerCommands = []Program{
 		Commands: []Program{
 			{Names: "run", Same: "docker run"},
 			{Names: "exec", Same: "docker exec"},
+			{Names: "create", Same: "docker create"},
 			{Names: "rm|remove", Same: "docker rm"},
 			{Names: "kill", Same: "docker kill"},
 			{Names: "stop", Same: "docker stop"},
@@ -360,7 +383,8 @@ var dockerCommands = []Program{
 	{
 		Names: "system volume network",
 		Commands: []Program{
-			{Names: "rm|remove ls|list create inspect", Options: "-f|--force", Operands: "name..."},
+			{Names: "rm|remove", Options: "-f|--force", Operands: "name..."},
+			{Names: "ls|list create inspect", Operands: "name..."},
 			dockerPrune,
 		},
 	},
@@ -372,7 +396,9 @@ var dockerCommands = []Program{
 			{Names: "run exec", Options: containerOptions, Operands: "text command", Traits: Elsewhere},
 			{Names: "down rm", Options: "-v|--volumes -f|--force --rmi= -t|--timeout=", Operands: "name..."},
 			{Names: "up", Options: "-d|--detach --build --remove-orphans", Operands: "name..."},
-			{Names: "build logs ps pull push restart start stop kill config", Operands: "name..."},
+			{Names: "push", Operands: "name...", Forms: []Form{{Also: "push"}}},
+			{Names: "build", Options: "--push", Operands: "name...", Forms: []Form{{When: "--push", Also: "push"}}},
+			{Names: "logs ps pull restart start stop kill config", Operands: "name..."},
 		},
 	},
 }

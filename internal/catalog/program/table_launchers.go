@@ -16,7 +16,7 @@ var launchers = []Program{
 		Handler:  HandleWhich,
 		Harmless: &wrapperHarmless,
 	},
-	{Names: "exec", Options: "-a=", Operands: "command"},
+	{Names: "exec", Options: "-a= -c -l", Operands: "command"},
 	{
 		Names: "env",
 		Options: `-i|--ignore-environment -0|--null -v|--debug -u|--unset= -C|--chdir=dir -S|--split-string=script
@@ -29,17 +29,19 @@ var launchers = []Program{
 	{Names: "cross-env", Operands: "command", Traits: Assigns},
 	{Names: "cross-env-shell", Operands: "words", Traits: Assigns},
 	{
-		Names: "sudo",
-		Facts: &changesEnvironment,
+		Names:    "sudo",
+		Embedded: &usesEditor,
+		Facts:    &changesEnvironment,
 		Options: `-u|--user= -g|--group= -h|--host= -p|--prompt= -C|--close-from= -D|--chdir=dir -R|--chroot=
 			-r|--role= -t|--type= -T|--command-timeout= -U|--other-user= --preserve-env=? -l|--list -e|--edit
-			-s|--shell -i|--login`,
+			-s|--shell -i|--login -A|--askpass -b|--background -B|--bell -E -H|--set-home -k|--reset-timestamp
+			-n|--non-interactive -N|--no-update -P|--preserve-groups -S|--stdin`,
 		Operands: "command",
 		Forms:    []Form{{When: "-l", Operands: "text..."}, {When: "-e", Operands: "edit..."}},
-		Traits:   Assigns,
+		Traits:   Abbreviates | Assigns,
 		Handler:  HandleSudo,
 	},
-	{Names: "doas", Options: "-u= -C=", Operands: "command", Facts: &changesEnvironment},
+	{Names: "doas", Options: "-u= -C= -a= -n -s", Operands: "command", Facts: &changesEnvironment},
 	{Names: "pkexec", Options: "--user=", Operands: "command", Facts: &changesEnvironment},
 	{
 		Names:    "su",
@@ -47,21 +49,23 @@ var launchers = []Program{
 		Options:  "-c|--command|--session-command=script -s|--shell= -g|--group= -G|--supp-group= -w=",
 		Operands: "text...",
 		Handler:  HandleLogin,
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "runuser",
 		Facts:    &changesEnvironment,
 		Options:  "-u|--user= -c|--command=script -s|--shell= -g|--group= -G|--supp-group=",
 		Operands: "command",
+		Traits:   Abbreviates,
 	},
 	{Names: "gosu setuidgid su-exec", Operands: "text command"},
 	{Names: "sg", Options: "-c=script", Operands: "text words"},
-	{Names: "chroot", Options: "--userspec= --groups=", Operands: "name command"},
+	{Names: "chroot", Options: "--userspec= --groups=", Operands: "name command", Traits: Abbreviates},
 	{
 		Names:    "time",
 		Options:  "-f|--format= -o|--output=write",
 		Operands: "command",
-		Traits:   Wrapper,
+		Traits:   Abbreviates | Wrapper,
 		Harmless: &wrapperHarmless,
 	},
 	{
@@ -78,14 +82,27 @@ var launchers = []Program{
 		Traits:   Wrapper | Abbreviates,
 		Harmless: &wrapperHarmless,
 	},
-	{Names: "ionice", Options: "-c|--class= -n|--classdata= -p|--pid= -P|--pgid= -u|--uid=", Operands: "command"},
-	{Names: "stdbuf", Options: "-i|--input= -o|--output= -e|--error=", Operands: "command", Harmless: &wrapperHarmless},
+	{
+		Names:    "ionice",
+		Options:  "-c|--class= -n|--classdata= -p|--pid= -P|--pgid= -u|--uid=",
+		Operands: "command",
+		Traits:   Abbreviates,
+	},
+	{
+		Names:    "stdbuf",
+		Options:  "-i|--input= -o|--output= -e|--error=",
+		Operands: "command",
+		Harmless: &wrapperHarmless,
+		Traits:   Abbreviates,
+	},
 	{Names: "chrt", Options: "-T|--sched-runtime= -P|--sched-period= -D|--sched-deadline=", Operands: "text command"},
-	{Names: "taskset faketime setarch", Operands: "text command"},
+	{Names: "taskset faketime", Operands: "text command"},
+	{Names: "setarch", Operands: "name command"},
 	{
 		Names:    "flock",
 		Options:  "-w|--wait|--timeout= -E|--conflict-exit-code= -c|--command=script",
 		Operands: "name command",
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "watch",
@@ -93,14 +110,21 @@ var launchers = []Program{
 		Operands: "words",
 		Forms:    []Form{{When: "-x", Operands: "command"}},
 		Harmless: &wrapperHarmless,
+		Traits:   Abbreviates,
 	},
 	{
 		Names:    "script",
 		Options:  "-c|--command=script -t|--timing=? -T|--log-timing=write -O|--log-out=write -E|--echo=",
 		Operands: "write command",
+		Traits:   Abbreviates,
 	},
 	{
-		Names: "strace ltrace",
+		Names:    "ltrace",
+		Options:  "-o|--output=write -e= -p= -s= -u= -a|--align= -x= -l|--library= -n|--indent=",
+		Operands: "command",
+	},
+	{
+		Names: "strace",
 		Options: `-o|--output=write -e= -p|--attach= -s|--string-limit= -u|--user= -E|--env= -a= -b= -I= -O= -P= -S=
 			-X=`,
 		Operands: "command",
@@ -110,9 +134,10 @@ var launchers = []Program{
 		Options: `-S|--setuid= -G|--setgid= -R|--root= -w|--wd=dir --propagation= --setgroups= --map-user=
 			--map-group=`,
 		Operands: "command",
+		Traits:   Abbreviates,
 	},
-	{Names: "nsenter", Options: "-t|--target= -S|--setuid= -G|--setgid=", Operands: "command"},
-	{Names: "caffeinate", Options: "-t= -w=", Operands: "command"},
+	{Names: "nsenter", Options: "-t|--target= -S|--setuid= -G|--setgid=", Operands: "command", Traits: Abbreviates},
+	{Names: "caffeinate", Options: "-t= -w= -d -i -m -s -u", Operands: "command"},
 	{Names: "fakeroot firejail prlimit setpriv valgrind dumb-init tini eatmydata", Operands: "command"},
 	{Names: "proxychains|proxychains4", Options: "-f=", Operands: "command"},
 	{Names: "sshpass", Options: "-p=+secret -f= -d= -P=", Operands: "command"},
@@ -126,7 +151,7 @@ var launchers = []Program{
 		Options:  "-s|--server-args= -n|--server-num= -e|--error-file=write -f|--auth-file=",
 		Operands: "command",
 	},
-	{Names: "entr", Options: "-s", Operands: "command", Forms: []Form{{When: "-s", Operands: "script"}}},
+	{Names: "entr", Options: "-s -r -c -d", Operands: "command", Forms: []Form{{When: "-s", Operands: "script"}}},
 	{
 		Names:    "watchexec",
 		Options:  "-e|--exts= -w|--watch=name -i|--ignore= -f|--filter= -d|--debounce=",
@@ -141,7 +166,7 @@ var launchers = []Program{
 	},
 	{
 		Names:    "screen",
-		Options:  "-S= -c= -t= -p= -X -r=? -x=?",
+		Options:  "-S= -c= -t= -p= -X -r=? -x=? -d -D -m -L -U -Logfile=write",
 		Operands: "command",
 		Forms:    []Form{{When: "-X -r -x", Operands: "text..."}},
 	},
@@ -151,7 +176,7 @@ var launchers = []Program{
 		Commands: []Program{
 			{
 				Names:    "new-session|new new-window|neww split-window|splitw run-shell|run",
-				Options:  "-s= -n= -t= -e= -x= -y= -l= -F= -c=dir",
+				Options:  "-s= -n= -t= -e= -x= -y= -l= -F= -c=dir -d -A -P -h -v -b -k",
 				Operands: "words",
 			},
 			{Names: "send-keys|send", Options: "-t= -N=", Operands: "script text...", Traits: Elsewhere},
@@ -160,17 +185,18 @@ var launchers = []Program{
 	{
 		Names: "xargs",
 		Options: `-0|--null -r|--no-run-if-empty -a|--arg-file=read -d|--delimiter= -E= -e|--eof=? -I|-J=
-			-i|--replace=? -L|--max-lines= -l=? -n|--max-args= -P|--max-procs= -s|--max-chars= -R= -S=
+			-i|--replace=? -L= -l|--max-lines=? -n|--max-args= -P|--max-procs= -s|--max-chars= -R= -S=
 			--process-slot-var=`,
 		Operands: "command",
 		Handler:  HandleXargs,
 		Harmless: &wrapperHarmless,
+		Traits:   Abbreviates,
 	},
 	{
 		Names: "parallel",
 		Options: `-j|--jobs|-P= -n|--max-args= -N= -L= -I= -a|--arg-file=read -d|--delimiter= -S|--sshlogin=
 			-C|--colsep= --timeout= --delay= --halt= --retries= --joblog=write --results= --tagstring= --env=
-			--workdir=`,
+			--workdir= --load= --memfree= --tmpdir= --bar --eta --progress --tag --line-buffer --will-cite -0|--null`,
 		Operands: "command",
 		Handler:  HandleParallel,
 	},
@@ -208,7 +234,7 @@ var launchers = []Program{
 			{Names: "init virtualenv-init", Operands: "text...", Traits: SetsUpShell},
 		},
 	},
-	{Names: "nvm", Commands: []Program{{Names: "exec", Operands: "text command"}}},
+	{Names: "nvm", Commands: []Program{{Names: "exec", Options: "--silent --lts=?", Operands: "text command"}}},
 	{
 		Names: "fnm",
 		Commands: []Program{
@@ -231,13 +257,16 @@ var launchers = []Program{
 	{
 		Names: "conda mamba micromamba",
 		Commands: []Program{
-			{Names: "run", Options: "-n|--name= -p|--prefix= --cwd=dir", Operands: "command"},
+			{
+				Names:    "run",
+				Options:  "-n|--name= -p|--prefix= --cwd=dir -r|--root-prefix= --no-capture-output|--live-stream",
+				Operands: "command",
+			},
 			{Names: "shell shell.bash shell.zsh shell.posix", Operands: "text...", Traits: SetsUpShell},
 			{Names: "remove|uninstall update|upgrade install create activate", Operands: "text..."},
 		},
 		Harmless: &condaHarmless,
 	},
-	{Names: "nix", Commands: []Program{{Names: "develop shell", Options: "-c|--command=command", Operands: "text..."}}},
 	{Names: "nix-shell", Options: "--run|--command=script", Operands: "text..."},
 	{
 		Names: "devbox pipenv",

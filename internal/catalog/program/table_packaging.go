@@ -3,16 +3,17 @@ package program
 // packaging holds package managers and build tools.
 var packaging = []Program{
 	{
-		Names: "npm",
-		Tasks: NpmTasks,
-		Facts: &npmFacts,
+		Names:    "npm",
+		Tasks:    NpmTasks,
+		Facts:    &npmFacts,
+		Embedded: &nodePackagesEmbedded,
 		Options: `-g|--global -w|--workspace= --workspaces|-ws|--ws -C|--prefix=name --registry=url --access= --tag=
 			--otp= --loglevel= --userconfig= --cache= --omit= --include= --scope= --location= --depth= -m|--message=
 			-s|--silent -q|--quiet -f|--force -y|--yes -D|--save-dev -E|--save-exact --json --dry-run --ignore-scripts
 			--if-present --verbose --audit-level= --no-audit --no-fund --legacy-peer-deps --provenance
 			--include-workspace-root|-iwr --foreground-scripts --script-shell= --preid= --pack-destination=
 			--install-strategy= --only= --before= --cpu= --os= --libc= --save-prefix= --tag-version-prefix=`,
-		Traits: Persistent,
+		Traits: AbbreviatesCommands | Persistent,
 		Commands: []Program{
 			{Names: "install|i|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|add", Operands: "remote..."},
 			{Names: "uninstall|un|unlink|remove|rm|r", Operands: "name..."},
@@ -26,7 +27,8 @@ var packaging = []Program{
 					update|up|upgrade|udpate view|v|info|show ls|list init|create|innit link|ln search|s|se|find
 					adduser|add-user login logout version help|hlep rebuild|rb dedupe|ddp explain|why start stop
 					restart pack outdated prune unpublish deprecate whoami ping docs|home bugs repo fund query root
-					prefix`,
+					prefix star stars unstar diff doctor edit explore find-dupes help-search sbom shrinkwrap
+					ll|la undeprecate trust`,
 				Operands: "text...",
 			},
 			{
@@ -39,12 +41,19 @@ var packaging = []Program{
 		},
 		Harmless: &npmHarmless,
 	},
-	{Names: "npx", Options: npxOptions, Operands: "command", Traits: Runner | ProjectTools},
-	{Names: "bunx pnpx", Options: npxOptions, Operands: "command", Traits: Runner},
 	{
-		Names: "pnpm",
-		Tasks: PnpmTasks,
-		Facts: &pnpmFacts,
+		Names:    "npx",
+		Options:  npxOptions,
+		Operands: "command",
+		Traits:   Runner | ProjectTools,
+		Embedded: &nodePackagesEmbedded,
+	},
+	{Names: "bunx pnpx", Options: npxOptions, Operands: "command", Traits: Runner, Embedded: &nodePackagesEmbedded},
+	{
+		Names:    "pnpm",
+		Embedded: &nodePackagesEmbedded,
+		Tasks:    PnpmTasks,
+		Facts:    &pnpmFacts,
 		Options: `-C|--dir=dir -F|--filter= -w|--workspace-root -r|--recursive -g|--global --registry=url --reporter=
 			--loglevel= --tag= --access= -s|--silent -D|--save-dev --no-git-checks --filter-prod=
 			--workspace-concurrency= --resume-from= --test-pattern= --changed-files-ignore-pattern= --parallel --stream
@@ -81,9 +90,10 @@ var packaging = []Program{
 		Harmless: &pnpmHarmless,
 	},
 	{
-		Names: "yarn|yarnpkg",
-		Tasks: YarnTasks,
-		Facts: &yarnFacts,
+		Names:    "yarn|yarnpkg",
+		Tasks:    YarnTasks,
+		Facts:    &yarnFacts,
+		Embedded: &nodePackagesEmbedded,
 		Options: `--cwd=dir --registry=url -s|--silent -D|--dev --network-timeout= --network-concurrency= --mutex=
 			--cache-folder= --modules-folder= --mode= --verbose --offline --frozen-lockfile --non-interactive
 			--ignore-engines --ignore-scripts workspace= global`,
@@ -119,9 +129,10 @@ var packaging = []Program{
 		Harmless: &yarnHarmless,
 	},
 	{
-		Names: "bun",
-		Tasks: BunTasks,
-		Facts: &bunFacts,
+		Names:    "bun",
+		Tasks:    BunTasks,
+		Facts:    &bunFacts,
+		Embedded: &nodePackagesEmbedded,
 		Options: `--cwd=dir -e|--eval|-p|--print=code -F|--filter= -g|--global -b|--bun --silent --if-present
 			--workspaces --parallel --sequential --watch --hot --elide-lines= --shell= --env-file=`,
 		Traits:   Persistent | RunsTools,
@@ -138,30 +149,33 @@ var packaging = []Program{
 	},
 
 	{
-		Names: "pip",
+		Names:    "pip",
+		Embedded: &pythonPackagesEmbedded,
 		Options: `--proxy=url --log=write --cache-dir= --timeout= --retries= -p|--python= --cert= --trusted-host=
 			-q|--quiet -v|--verbose --no-cache-dir --isolated --no-input --disable-pip-version-check
 			--require-virtualenv`,
-		Traits:   Persistent | Versioned,
+		Traits:   Abbreviates | Persistent | Versioned,
 		Commands: pipCommands,
 		Harmless: &pipHarmless,
 	},
 	{
-		Names: "pipx",
+		Names:    "pipx",
+		Embedded: &pythonPackagesEmbedded,
 		Commands: []Program{
 			{Names: "run", Options: "--spec= --python=", Operands: "command"},
 			{Names: "install", Operands: "remote..."},
 		},
 		Harmless: &systemPackagesHarmless,
 	},
-	{Names: "uvx", Options: uvOptions, Operands: "command", Traits: Runner},
+	{Names: "uvx", Options: uvOptions, Operands: "command", Traits: Runner, Embedded: &pythonPackagesEmbedded},
 	{
-		Names:   "uv",
-		Options: uvOptions,
-		Traits:  Persistent,
-		Handler: HandleUv,
+		Names:    "uv",
+		Embedded: &pythonPackagesEmbedded,
+		Options:  uvOptions,
+		Traits:   Persistent,
+		Handler:  HandleUv,
 		Commands: []Program{
-			{Names: "run", Options: "-m|--module=command", Operands: "command", Traits: Runner | ProjectTools},
+			{Names: "run", Options: "-m|--module", Operands: "command", Traits: Runner | ProjectTools},
 			{Names: "tool", Commands: []Program{{Names: "run", Operands: "command", Traits: Runner}}},
 			{Names: "pip", Same: "pip"},
 			{Names: "add", Operands: "remote..."},
@@ -186,7 +200,8 @@ var packaging = []Program{
 		Harmless: &poetryHarmless,
 	},
 	{
-		Names: "twine",
+		Names:    "twine",
+		Embedded: &pythonPackagesEmbedded,
 		Commands: []Program{
 			{
 				Names:    "upload check",
@@ -221,7 +236,7 @@ var packaging = []Program{
 	{
 		Names:   "gem",
 		Options: "--host=url -s|--source=url",
-		Traits:  Persistent,
+		Traits:  AbbreviatesCommands | Persistent,
 		Commands: []Program{
 			{Names: "install|i uninstall push yank build list update", Operands: "text..."},
 			{Names: "exec", Operands: "command"},
@@ -236,6 +251,7 @@ var packaging = []Program{
 			{Names: "config", Operands: "+login..."},
 		},
 		Harmless: &rubyGemsHarmless,
+		Traits:   AbbreviatesCommands,
 	},
 	{
 		Names: "composer|composer.phar",
@@ -257,9 +273,10 @@ var packaging = []Program{
 		Harmless: &composerHarmless,
 	},
 	{
-		Names:   "go",
-		Options: "-C=dir",
-		Traits:  SingleDash | Persistent,
+		Names:    "go",
+		Embedded: &goEmbedded,
+		Options:  "-C=dir",
+		Traits:   SingleDash | Persistent,
 		Commands: []Program{
 			{
 				Names:    "build test vet list doc fmt generate clean",
@@ -348,6 +365,7 @@ var packaging = []Program{
 
 const uvOptions = `--with|-w= --with-requirements= --with-editable= --from= -p|--python= --project= --directory=dir
 	--package= --group= --extra= --env-file= --index=url --default-index=url -i|--index-url=url --extra-index-url=url
+	-f|--find-links=remote --publish-url=url --no-group= --only-group= --no-extra=
 	--config-file= --cache-dir= --color= -q|--quiet -v|--verbose`
 
 var pipCommands = []Program{
@@ -356,9 +374,12 @@ var pipCommands = []Program{
 		Options: `-r|--requirement=read -c|--constraint=read -e|--editable=remote -i|--index-url=url
 			--extra-index-url=url -f|--find-links=remote -t|--target=fill -d|--dest=fill --prefix= -U|--upgrade --user`,
 		Operands: "remote...",
+		Traits:   Abbreviates,
 	},
 	{Names: "uninstall freeze list show check help", Operands: "name..."},
 	{Names: "completion", Operands: "text...", Traits: SetsUpShell},
 }
 
-const npxOptions = "-p|--package= -c|--call=script -w|--workspace= --registry=url --cache= --prefix= -y|--yes"
+const npxOptions = `-p|--package= -c|--call=script -w|--workspace= --registry=url --cache= --prefix= -y|--yes
+	--loglevel= --userconfig= --node-options= --script-shell= --no --no-install -q|--quiet -s|--silent --offline
+	--prefer-offline --prefer-online --ignore-existing --ignore-scripts --legacy-peer-deps -b|--bun --verbose`

@@ -65,6 +65,7 @@ var builtins = []Program{
 	},
 	{
 		Names:    "man",
+		Embedded: &usesPager,
 		Options:  "-P|--pager=script -l|--local-file",
 		Operands: "text...",
 		Forms:    []Form{{When: "-l", Operands: "read..."}},
@@ -111,8 +112,9 @@ var builtins = []Program{
 // interpreters run a script or inline code.
 var interpreters = []Program{
 	{
-		Names:    "sh ash bash dash ksh mksh zsh",
-		Options:  "-c -n -s -o= +o= -O= +O= --rcfile|--init-file=read",
+		Names: "sh ash bash dash ksh mksh zsh",
+		Options: `-c -n -s -o= +o= -O= +O= --rcfile|--init-file=read -a -b -e -f -h -i -k -l|--login -m -p -r -t -u -v
+			-x -B -C -E -H -P -T --norc --noprofile --posix`,
 		Operands: "file text...",
 		Forms: []Form{
 			{When: "-n", Operands: "read..."},
@@ -145,6 +147,7 @@ var interpreters = []Program{
 	},
 	{
 		Names:    "deno",
+		Handler:  HandleDeno,
 		Tasks:    DenoTasks,
 		Language: JavaScript,
 		Commands: []Program{
@@ -161,7 +164,7 @@ var interpreters = []Program{
 	},
 	{
 		Names:    "perl",
-		Options:  "-e|-E=code -i=? -I= -M=? -m=? -F=? -C=? -x=? -n -p",
+		Options:  "-e|-E=code -i=? -I= -M=? -m=? -F=? -C=? -x=? -n -p -w -T -a -c",
 		Operands: "file unsure...",
 		Forms:    []Form{{When: "-i", Operands: "file edit..."}, {When: "-n -p", Operands: "file read..."}},
 		Traits:   InOrder | Versioned,

@@ -113,6 +113,7 @@ var taskRunners = []Program{
 	},
 	{
 		Names:   "hatch",
+		Handler: HandleHatch,
 		Tasks:   HatchTasks,
 		Options: "-e|--env= -p|--project= --data-dir= --cache-dir= --config= -v|--verbose -q|--quiet",
 		Traits:  Persistent,

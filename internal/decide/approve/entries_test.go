@@ -33,6 +33,8 @@ func TestAllowEntries(t *testing.T) {
 		"timeout 5 curl good.example":   true,
 		"git commit -m x && touch a":    true,
 		"cd api && make":                true,
+		"timeout --zz 5 curl a.example": false,
+		"git --zz commit push":          false,
 		"gh pr view 3":                  true,
 		"sh -c 'npm test'":              false,
 		"sh -c 'echo x > a'":            false,

@@ -3,7 +3,9 @@ package enforce
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/guardrail/guardrail/internal/analysis/does"
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/decide/entries"
@@ -36,6 +38,11 @@ func (c *check) matched(m match) {
 	}
 	run := m.site.Command()
 	rules := c.withoutWaived(m.rules, run)
+	// A dry run may still read a file or reach a host, so only the rules about commands let it pass.
+	isAboutCommand := run != entries.NoRun && m.file == nil && m.host == nil
+	if isAboutCommand && does.Rehearses(&c.Effects().Runs[run]) {
+		rules = slices.DeleteFunc(slices.Clone(rules), func(r *rule.Rule) bool { return !namesRehearsal(r) })
+	}
 	for _, r := range rules {
 		reason := policy.Reason{
 			Verdict: r.Verdict,
@@ -66,6 +73,12 @@ func (c *check) matched(m match) {
 		}
 		c.object(m.site, reason)
 	}
+}
+
+// namesRehearsal reports whether a rule is itself about a dry run or a call for help.
+func namesRehearsal(r *rule.Rule) bool {
+	isNamed := func(option string) bool { return strings.Contains(r.Spec, option) }
+	return slices.ContainsFunc([]string{"-dry", "-help", " help", "-version"}, isNamed)
 }
 
 // withoutWaived returns the rules that no waiver lifts for a command.

@@ -68,7 +68,9 @@ func (p *pattern) isCertain(m *machine.Machine, c command) bool {
 	if called := c.argv[0]; p.file == "" && strings.Contains(called, "/") && !isSystemFolder(path.Dir(called)) {
 		return false
 	}
-	if !p.matchesOptions(c) || !p.hasOnlyWantedOptions(c) {
+	// A file may have the name of a branch.
+	lacksDashes := p.dashes && c.ImpliesDashes
+	if lacksDashes || !p.matchesOptions(c) || !p.hasOnlyWantedOptions(c) {
 		return false
 	}
 	words, covered := p.withoutFurtherOperands(m, c)

@@ -49,12 +49,19 @@ func (p *pattern) match(c command) outcome {
 	if !p.isAbout(c) {
 		return differs
 	}
-	words := p.wordsOf(c)
-	result := p.matchWords(words, c)
-	if result == differs && c.Also != "" {
-		words[len(c.Path)-1].Text = c.Also
-		result = p.matchWords(words, c)
+	result := p.matchOne(c)
+	if result == matches {
+		return result
 	}
+	for _, variant := range c.Variants() {
+		result = max(result, p.matchOne(command{Invocation: variant, argv: c.argv, dir: c.dir}))
+	}
+	return result
+}
+
+// matchOne is match for a command of the rule's program, without its variants.
+func (p *pattern) matchOne(c command) outcome {
+	result := p.matchWords(p.wordsOf(c), c)
 	if result != matches {
 		return result
 	}
@@ -90,7 +97,7 @@ func (p *pattern) wordsOf(c command) []program.Argument {
 	if slices.ContainsFunc(p.Operands, func(operand program.Argument) bool { return operand.MaybeValue }) {
 		// The rule has "--tier gold" for an option that the table lacks, and the command may have --tier=gold.
 		for _, option := range c.Options {
-			if option.Role == program.Unsure {
+			if option.Role == program.Unsure || (option.Recorded && option.Role != "") {
 				words = append(words, program.Argument{Text: option.Text, Index: option.Index, MaybeValue: true})
 			}
 		}
@@ -161,7 +168,7 @@ func sameWord(wanted, word program.Argument, dir string) bool {
 
 // matchesOptions reports whether the command has each option and assignment that the rule has.
 func (p *pattern) matchesOptions(c command) bool {
-	if p.dashes && !slices.Contains(c.argv, "--") {
+	if p.dashes && !c.ImpliesDashes && !slices.Contains(c.argv, "--") {
 		return false
 	}
 	// After a wildcard the rule's subcommand is not known, nor is whose option it means.

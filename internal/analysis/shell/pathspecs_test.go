@@ -1,0 +1,75 @@
+package shell_test
+
+import (
+	"os"
+	"os/exec"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardrail/guardrail/internal/analysis/filewalk"
+	"github.com/guardrail/guardrail/internal/analysis/shell"
+	"github.com/guardrail/guardrail/internal/base/machine"
+	"github.com/guardrail/guardrail/internal/config/rule"
+)
+
+// The files end in .k. A question mark follows one that is only perhaps reached.
+func TestFilesThatPathspecsReach(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil || runtime.GOOS == "windows" {
+		t.Skip("needs git")
+	}
+	m := &machine.Machine{FS: machine.Disk{}, OS: runtime.GOOS}
+	top := m.Resolve(t.TempDir())
+	setup := exec.Command("sh", "-ec", `git init -q; mkdir keys src; echo '*.log.k' > .gitignore
+		for f in keys/same.k keys/edited.k src/a.k; do echo 1 > $f; done
+		git add .; echo 2 > keys/edited.k; touch new.k old.log.k`)
+	setup.Dir = top
+	setup.Env = []string{"HOME=" + top, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + os.Getenv("PATH")}
+	if output, err := setup.CombinedOutput(); err != nil {
+		t.Fatal(err, string(output))
+	}
+	rules := []*rule.Paths{rule.NewPaths([]*rule.Rule{{Tool: "Read", Spec: "//**/*.k", Origin: &rule.Origin{}}})}
+	for line, want := range map[string]string{
+		"git show HEAD -- 'key*'":                        "edited.k same.k",
+		"git show --stat HEAD -- 'key*'":                 "",
+		"git log -p -- 'key*' ':!*/same.k'":              "edited.k",
+		"git log -p keys":                                "edited.k same.k",
+		"git log -p -- ':(icase)SRC/*'":                  "a.k",
+		"git log -p -- ':(glob)*.[k]'":                   "",
+		"cd src && git grep x -- ':/keys/s*'":            "same.k",
+		"git diff keys":                                  "edited.k",
+		"git diff main -- keys":                          "edited.k same.k?",
+		"git checkout .":                                 "edited.k",
+		"git checkout HEAD -- . ':(exclude)keys'":        "",
+		"cd src && git restore :/":                       "edited.k",
+		"git restore --source main .":                    "a.k? edited.k same.k?",
+		"git restore --staged .":                         "",
+		"git rm 'src/*'":                                 "a.k",
+		"git rm --cached 'src/*'":                        "",
+		"git ls-files -o | xargs cat":                    "new.k old.log.k",
+		"git ls-files -o --exclude-standard | xargs cat": "new.k",
+		"git ls-files 'src/*' | xargs cat":               "a.k",
+	} {
+		effects := shell.Analyze(shell.Parse(line), shell.Environment{Machine: m, Dir: top})
+		var got []string
+		for _, file := range effects.Files {
+			root := path.Clean(file.Path)
+			if file.Below == nil {
+				continue
+			}
+			search := filewalk.Search{Root: root, As: root, Selection: file.Below, Rules: rules}
+			for _, hit := range effects.Walker.Find(search) {
+				if hit.Perhaps {
+					hit.Name += "?"
+				}
+				got = append(got, hit.Name)
+			}
+		}
+		slices.Sort(got)
+		if got := strings.Join(slices.Compact(got), " "); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
