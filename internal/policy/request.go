@@ -113,15 +113,19 @@ func (r *Request) FollowsUnreadable() bool {
 	if followed == nil {
 		return false
 	}
-	for _, rules := range [...]*Restrictions{r.Policy.Enforced(), r.Policy.Block().All()} {
+	covers := func(rules *Restrictions, countsBare bool) bool {
 		for _, set := range rules.Restrictive() {
 			isCovered := func(name string) bool { return len(MatchPath(set.Reads(), r.FormsOf(name))) > 0 }
-			if len(set.Bare(tool.Read)) > 0 || slices.ContainsFunc(followed.Followed, isCovered) {
+			coversAll := countsBare && len(set.Bare(tool.Read)) > 0
+			if coversAll || slices.ContainsFunc(followed.Followed, isCovered) {
 				return true
 			}
 		}
+		return false
 	}
-	return false
+	// An entry for every read, with a condition such as print-secret, is about no file in particular.
+	entryCovers := func(e *Entry) bool { return covers(e.Restrictions(), len(e.When) == 0) }
+	return covers(r.Policy.Enforced(), true) || slices.ContainsFunc(r.Policy.Block().Restrictive, entryCovers)
 }
 
 // Losses returns what the call's command line would destroy. The call must be one that [Call.HasEffects].

@@ -41,6 +41,8 @@ type follower struct {
 	// used says when each variable was last used, by a clock that counts statements.
 	used  map[string]int
 	clock int
+	// out is where the line sends what the outermost file prints, as to the tail in "./build.sh | tail".
+	out *output
 	// ranProgram is set once a program has run that may have made any file.
 	ranProgram bool
 }
@@ -183,6 +185,9 @@ func (a *analyzer) enter(place tasks.Place, file scriptFile, s state) bool {
 		}
 	}
 	a.spend(commandCost + parseCost*len(text))
+	if !a.inFile() {
+		a.follower.out = a.out
+	}
 	a.noteRead(place.File)
 	a.script = parse(text)
 	a.call = nil
@@ -222,7 +227,10 @@ func (a *analyzer) shared(pieces int, work func()) {
 	a.remaining = share
 	a.follower.isBounded = true
 
-	_ = withinLimits(work) // What was found before a limit still counts.
+	// What was found before a limit still counts.
+	if err := withinLimits(work); err != nil {
+		a.doubts.lacksArgument = false // It was about the statement that is left unfinished.
+	}
 
 	used := share - max(a.remaining, 0)
 	a.remaining = before

@@ -146,6 +146,8 @@ func (c *command) handler() handler {
 		return handler{output: (*analyzer).realpathOutput}
 	case program.HandleReorder:
 		return handler{output: (*analyzer).reorderedOutput}
+	case program.HandleTr:
+		return handler{output: (*analyzer).trOutput}
 	case program.HandleWhich:
 		return handler{output: (*analyzer).whichOutput}
 	}

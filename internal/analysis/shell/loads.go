@@ -90,7 +90,8 @@ func exportsLines(cmd syntax.Command) (exports bool) {
 // noteShown takes back the marks when a command prints the environment, or a secret from it. Whether
 // that came from the loaded file is not known, so the read is conditional.
 func (a *analyzer) noteShown(c *command) {
-	if len(a.follower.loads) == 0 || !a.inFile() || a.out != nil || !a.printsSecrets(c) {
+	isShown := a.inFile() && a.out == a.follower.out
+	if len(a.follower.loads) == 0 || !isShown || !a.printsSecrets(c) {
 		return
 	}
 	for _, i := range a.follower.loads {

@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -27,7 +28,7 @@ func (a *analyzer) forLoop(clause *syntax.ForClause, s state) []state {
 	if len(items) == 0 && a.inFile() {
 		return a.ruleOut(clause.Do, only(s))
 	}
-	if len(items) == 0 {
+	if len(items) == 0 || (clause.Select && a.inFile()) {
 		items = unknownValue
 	}
 	if a.Exact && slices.ContainsFunc(items, func(item string) bool { return !effect.Known(item) }) {
@@ -44,10 +45,15 @@ func (a *analyzer) loopItems(loop *syntax.WordIter, s *state) (items []string) {
 	for _, word := range a.fields(loop.Items, s) {
 		matches := a.Expand(s.dir, word)
 		// A lone * stays one, since it says "everything here".
-		staysGlob := len(matches) > maxMatches || effect.Plain(path.Base(word)) == "*"
-		if staysGlob && !a.Exact {
+		isEverything := effect.Plain(path.Base(word)) == "*"
+		staysGlob := len(matches) > maxMatches || (isEverything && !a.inFile())
+		switch {
+		case staysGlob && !a.Exact:
 			items = append(items, word)
-		} else {
+		case isEverything && effect.IsGlob(word) && matches[0] == effect.Plain(word) && a.inFile():
+			// The folder is empty or missing now, and the script will have filled it.
+			items = append(items, strings.TrimSuffix(matches[0], "*")+effect.Unknown)
+		default:
 			items = append(items, matches...)
 		}
 	}

@@ -123,5 +123,6 @@ func (a *analyzer) agreeOn(name string, s, t state) bool {
 	second, secondSteps := t.variables.find(name)
 	a.spend(firstSteps + secondSteps)
 	sameKind := first.assigned == second.assigned && first.exported == second.exported
-	return sameKind && first.guessed == second.guessed && slices.Equal(first.values, second.values)
+	sameValues := slices.Equal(first.values, second.values) && slices.Equal(first.keys, second.keys)
+	return sameKind && sameValues && first.guessed == second.guessed
 }

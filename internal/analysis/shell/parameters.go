@@ -96,7 +96,7 @@ func (a *analyzer) elements(name string, index syntax.ArithmExpr, s *state) ([]s
 	case which == "*":
 		return []string{strings.Join(values, " ")}, set
 	case err != nil || position < 0:
-		return unknownValue, set
+		return a.byKey(name, which, s), set
 	case position < len(values):
 		return values[position : position+1], set
 	case name == positionals && a.lacks(strconv.Itoa(position+1), s):
@@ -105,6 +105,39 @@ func (a *analyzer) elements(name string, index syntax.ArithmExpr, s *state) ([]s
 		return unknownValue, set // An unknown word may have been several.
 	}
 	return []string{""}, set
+}
+
+// byKey returns an element of an associative array.
+func (a *analyzer) byKey(name, key string, s *state) []string {
+	v := a.variable(s, name)
+	if v.keys == nil || effect.HasMarks(key) {
+		return unknownValue
+	}
+	if i := slices.Index(v.keys, key); i >= 0 {
+		return v.values[i : i+1]
+	}
+	return []string{""}
+}
+
+// table returns the associative array with which a followed file picks a command. It reports
+// false unless each element has a plain key.
+func (a *analyzer) table(assign *syntax.Assign, s *state) (variable, bool) {
+	if !a.inFile() || assign.Append {
+		return variable{}, false
+	}
+	v := variable{assigned: true}
+	for _, element := range assign.Array.Elems {
+		if element.Index == nil {
+			return variable{}, false
+		}
+		key := strings.Trim(a.script.Text(element.Index), `"'`)
+		if strings.ContainsAny(key, "$`\\") || strings.Trim(key, "0123456789") == "" {
+			return variable{}, false
+		}
+		v.keys = append(v.keys, key)
+		v.values = append(v.values, a.text(element.Value, s))
+	}
+	return v, true
 }
 
 // operate applies an operator such as that of ${name:-default} or ${name%suffix}.
@@ -242,6 +275,10 @@ func (a *analyzer) assign(assign *syntax.Assign, s *state) string {
 		a.spend(len(old) * wordCost)
 	}
 	if assign.Array != nil {
+		if table, isTable := a.table(assign, s); isTable {
+			s.bind(name, table)
+			return name + "=" + effect.Unknown
+		}
 		values := slices.Clone(old)
 		for _, element := range assign.Array.Elems {
 			if element.Value != nil {

@@ -112,6 +112,23 @@ func (a *analyzer) headOutput(c *command) string {
 	return a.reorderedOutput(c)
 }
 
+// trOutput knows the changes with which a script brings an argument into one spelling.
+func (a *analyzer) trOutput(c *command) string {
+	if !a.inFile() || a.in == "" || effect.HasMarks(a.in) || len(c.words) != 3 {
+		return effect.Unknown
+	}
+	switch effect.Plain(c.words[1] + " " + c.words[2]) {
+	case "[:upper:] [:lower:]", "A-Z a-z", "[A-Z] [a-z]":
+		return strings.ToLower(a.in)
+	case "[:lower:] [:upper:]", "a-z A-Z", "[a-z] [A-Z]":
+		return strings.ToUpper(a.in)
+	}
+	if len(c.words[1]) == 1 && len(c.words[2]) == 1 {
+		return strings.ReplaceAll(a.in, c.words[1], c.words[2])
+	}
+	return effect.Unknown
+}
+
 func (*analyzer) pwdOutput(c *command) string { return c.dir + "\n" }
 
 func (*analyzer) mktempOutput(*command) string { return effect.Scratch + "\n" }

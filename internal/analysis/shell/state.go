@@ -53,6 +53,8 @@ type binding struct {
 // variable is the value of a name. A scalar has one value.
 type variable struct {
 	values []string
+	// keys has the key of each value, if a followed file has made an associative array.
+	keys []string
 	// assigned is false while the name has the value that the line was started with.
 	assigned bool
 	// exported is set when commands surely get this value.

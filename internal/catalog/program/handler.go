@@ -66,6 +66,7 @@ const (
 	HandleReadlink
 	HandleRealpath
 	HandleReorder // prints the lines of its input in another order, or fewer of them
+	HandleTr
 	HandleWhich
 
 	// HandlerCount is one more than the last handler.

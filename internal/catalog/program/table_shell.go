@@ -44,9 +44,10 @@ var builtins = []Program{
 
 	{Names: "sleep", Operands: "text...", Traits: Silent, Harmless: &onlyReads},
 	{Names: "which", Operands: "text...", Handler: HandleWhich, Harmless: &onlyReads},
+	{Names: "tr", Operands: "text...", Handler: HandleTr, Harmless: &systemHarmless},
 	{
 		Names: `apropos cal clear expr factor free getconf getent groups hostname id info locale logger logname
-			notify-send nproc pgrep pidof printenv say seq tput tr tty uname uptime whatis whereis who whoami yes`,
+			notify-send nproc pgrep pidof printenv say seq tput tty uname uptime whatis whereis who whoami yes`,
 		Operands: "text...",
 		Harmless: &systemHarmless,
 	},

@@ -32,7 +32,7 @@ func (c *check) commands(effects *effect.Analysis, rules *policy.Restrictions) {
 		// A loop or a launcher gives several runs for one written command.
 		isNewPart := i == 0 || effects.Runs[i-1].Offset != run.Offset
 		if run.Via != nil {
-			certain = append(certain, matchWritten(rules.Sets, run)...)
+			certain = append(matchWritten(rules.Sets, run), certain...)
 			if len(certain) > 0 && c.onlyCleansUp(run) {
 				continue
 			}

@@ -124,6 +124,15 @@ func TestReasonsKeepUnreadableTextToThemselves(t *testing.T) {
 	}
 }
 
+func TestAConditionOnEveryReadHidesNoReason(t *testing.T) {
+	const settings = `{"permissions": {"deny": ["Bash(dropdb *)"]},
+		"guardrail": {"ask": {"rule": "Read", "when": {"does": "print-secret"}}}}`
+	p := under(t, settings, map[string]string{"a.sh": "dropdb app"})
+	if got := listed(p, objections(p, "./a.sh")); !strings.Contains(got, "dropdb app") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestScriptsAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"CRLF":     "#!/bin/sh\r\nif true; then\r\n  git push -f\r\nfi\r\n",
