@@ -32,7 +32,7 @@ type follower struct {
 	// isBounded is set while the files' budget is the one that is spent.
 	isBounded bool
 
-	// stored has the paths whose text the line has changed. See [analyzer.storedAt].
+	// stored has the paths that the line has copied or added to. See [analyzer.storedAt].
 	stored map[string]string
 	// captured are the files whose text is all of the last substitution.
 	captured []string

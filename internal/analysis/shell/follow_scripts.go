@@ -192,6 +192,9 @@ func (a *analyzer) storedAt(name string) string {
 	if stored, isChanged := a.follower.stored[name]; isChanged {
 		return stored
 	}
+	if _, isWritten := a.written[name]; isWritten {
+		return ""
+	}
 	return name
 }
 

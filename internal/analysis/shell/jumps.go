@@ -136,7 +136,7 @@ func (a *analyzer) setOptions(words []string, s *state) {
 			letters += optionLetterOf(words[0])
 			words = words[1:]
 		}
-		for _, letter := range strings.Split(followed, "") {
+		for letter := range strings.SplitSeq(followed, "") {
 			if strings.HasPrefix(word, "--") || !strings.Contains(letters, letter) {
 				continue
 			}

@@ -97,7 +97,7 @@ func (a *analyzer) write(name, text string) {
 		a.Written = a.written
 	}
 	a.written[name] = text
-	a.noteStored(name, "")
+	delete(a.follower.stored, name)
 }
 
 // link notes a symlink that the line makes.
