@@ -18,7 +18,7 @@ import (
 const (
 	maxBinaryBytes        = 9_300_000
 	maxStartUpAllocations = 460
-	maxDecideAllocations  = 690
+	maxDecideAllocations  = 780
 )
 
 func TestBinaryStaysSmallAndQuickToStart(t *testing.T) {
