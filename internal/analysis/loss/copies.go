@@ -2,11 +2,9 @@ package loss
 
 import (
 	"path"
-	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
-	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
@@ -131,8 +129,7 @@ func (w *world) overwrite(t transfer) {
 // survives reports whether some work is still there after a file is copied over it.
 func (w *world) survives(t transfer, source string, s spot) bool {
 	// As in "jq … a > b && mv b a", the line has made the new text from the old.
-	isNewText := strings.Contains(source, effect.Scratch) || (w.made[source] && len(w.placed[source]) == 0)
-	if isNewText && w.read[s.path] {
+	if w.isNewText(source) && w.read[s.path] {
 		return true
 	}
 	if !w.isIntact(source) || !s.work.isOnDisk() {
@@ -152,6 +149,6 @@ func (w *world) survives(t transfer, source string, s spot) bool {
 
 // areEqual reports whether two files have the same content.
 func (d *disk) areEqual(first, second string) bool {
-	id := d.blobOf(first, git.ID(""))
+	id := d.blobOf(first, "")
 	return id != "" && id == d.blobOf(second, id)
 }

@@ -138,8 +138,10 @@ func (d *disk) kindOfUntracked(f *folder, name string) (kind, bool) {
 		return 0, false
 	}
 	isIgnored := d.isIgnored(name, false)
+	// A new database that git shows as untracked is more likely the agent's own.
+	isOrdinary := f.checkout != nil && !isIgnored && isListed(databases, base)
 	switch {
-	case isLocal(base):
+	case isLocal(base) && !isOrdinary:
 		return local, true
 	case isIgnored && !d.holdsHome(f.checkout.Repository):
 		return 0, false

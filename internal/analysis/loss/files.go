@@ -154,23 +154,47 @@ func (w *world) write(index int, by *program.Invocation, file *effect.File) {
 		w.noteMade(path.Clean(file.Path)) // A name that is computed is nearly always a new one.
 		return
 	}
+	if index != noRun && w.isEdit(index, by, file) {
+		return
+	}
 	for _, name := range w.targets(file, !by.Relinks()) {
-		if !file.Redirected && w.readsToo(index, by, file) {
+		if !isListing(file) {
+			w.replace(name)
 			continue
 		}
-		w.replace(name)
+		for _, s := range w.below(name, w.selected(name, file.Below)) {
+			w.doubt = s.perhaps
+			w.replace(s.path)
+		}
+		w.doubt = false
 	}
 }
 
-// readsToo reports whether a command writes a file from that file's own text, which is editing.
-func (w *world) readsToo(index int, by *program.Invocation, written *effect.File) bool {
+// isEdit reports whether a command gives a file text that is made from that file's own.
+func (w *world) isEdit(index int, by *program.Invocation, written *effect.File) bool {
 	name := path.Clean(written.Path)
-	if by.Name == "sponge" {
-		return w.read[name]
+	reads := func(index int, matches func(string) bool) bool {
+		return slices.ContainsFunc(w.files[index], func(file *effect.File) bool {
+			return file.Access == effect.Reads && matches(path.Clean(file.Path))
+		})
 	}
-	return slices.ContainsFunc(w.files[index], func(file *effect.File) bool {
-		return file.Access == effect.Reads && path.Clean(file.Path) == name
-	})
+	isTarget := func(other string) bool { return other == name }
+	switch {
+	case by.Name == "sponge":
+		return w.read[name]
+	case !written.Redirected:
+		return reads(index, isTarget)
+	}
+	// The shell empties the file before the command can read it, but after it has expanded the words.
+	isSubstituted := index > 0 && w.Runs[index-1].Offset > w.Runs[index].Offset && reads(index-1, isTarget)
+	return isSubstituted || (w.read[name] && !reads(index, isTarget) && reads(index, w.isNewText))
+}
+
+// isNewText reports whether the line has written a file, and not by a copy of some work.
+func (w *world) isNewText(name string) bool {
+	isWritten := func(file *effect.File) bool { return file.Redirected && path.Clean(file.Path) == name }
+	isMade := w.made[w.resolve(name, true)] || slices.ContainsFunc(w.files[noRun], isWritten)
+	return strings.Contains(name, effect.Scratch) || (isMade && len(w.placed[name]) == 0)
 }
 
 // saveRead keeps the work that a command packs, uploads, or prints into a file.

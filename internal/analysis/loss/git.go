@@ -58,6 +58,8 @@ func (g *gitCommand) apply() {
 		g.reset()
 	case "checkout-index", "read-tree", "filter-repo":
 		g.plumbing()
+	case "apply":
+		g.applyInReverse()
 	case "clean":
 		g.clean()
 	case "rm":

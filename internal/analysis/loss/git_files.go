@@ -247,6 +247,16 @@ func (g *gitCommand) abort() {
 	g.destroyStaged(g.takeStaged(allFiles))
 }
 
+// applyInReverse follows "git diff | git apply -R". A patch in a file keeps what it takes back.
+func (g *gitCommand) applyInReverse() {
+	if !g.run.Input.Piped || g.index == 0 || !g.Runs[g.index-1].Is("git diff") {
+		return
+	}
+	for _, diff := range g.gitCommands(g.index - 1) {
+		g.destroy(diff.shownByDiff())
+	}
+}
+
 // plumbing follows the rarer commands that overwrite tracked files.
 func (g *gitCommand) plumbing() {
 	switch {

@@ -93,8 +93,15 @@ func (g *gitCommand) export() {
 		g.exportCommits()
 		return
 	}
+	for _, s := range g.shownByDiff() {
+		g.place(g.outputOf(g.index), s.work)
+	}
+}
+
+// shownByDiff returns the work whose lines git diff prints.
+func (g *gitCommand) shownByDiff() (spots []spot) {
 	if g.has("--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet") {
-		return
+		return nil
 	}
 	paths := g.operands
 	namesCommit := g.beforeDashes > 0 && g.revision(paths[0]) != ""
@@ -102,7 +109,6 @@ func (g *gitCommand) export() {
 		paths = paths[1:]
 	}
 	specs := g.pathspecs(paths)
-	var spots []spot
 	if namesCommit || g.has("--cached", "--staged") {
 		spots = g.takeStaged(specs)
 		for _, s := range spots {
@@ -112,9 +118,7 @@ func (g *gitCommand) export() {
 	if !g.has("--cached", "--staged") {
 		spots = append(spots, g.trackedSpots(specs)...)
 	}
-	for _, s := range spots {
-		g.place(g.outputOf(g.index), s.work)
-	}
+	return spots
 }
 
 // exportCommits keeps the commits of a bundle or of patches under a name that no command can reach.

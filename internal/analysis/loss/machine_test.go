@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/guardrail/guardrail/internal/analysis/does"
+	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/loss"
 	"github.com/guardrail/guardrail/internal/analysis/shell"
 	"github.com/guardrail/guardrail/internal/base/machine"
@@ -127,4 +128,18 @@ func TestNothingRunsAndNothingIsWritten(t *testing.T) {
 	if after, _ := shellOutput(listFiles); after != before || before == "" {
 		t.Errorf("the files were\n%s\nand are\n%s", before, after)
 	}
+}
+
+func FuzzLine(f *testing.F) {
+	for _, command := range commands {
+		f.Add(command + " $A -- && git stash push; git reflog expire; git submodule update; git worktree remove")
+	}
+	m := inMemory(map[string]string{project + "/.git/HEAD": "ref: refs/heads/main", project + "/a": "a"})
+	f.Fuzz(func(t *testing.T, line string) {
+		for _, found := range findings(m, line) {
+			if found.What == "" || effect.HasMarks(found.What) {
+				t.Errorf("%s: the reason is %q", line, found.What)
+			}
+		}
+	})
 }

@@ -35,8 +35,8 @@ const (
 	outputFiles = "*.log *.tmp *.out"
 
 	// localFiles hold settings and keys that are kept out of git on purpose.
-	localFiles = `.env .env.* *.env .envrc .dev.vars .dev.vars.* *.tfvars master.key secrets.* credentials.*
-		local.settings.json *.keystore *.jks`
+	localFiles = `.env .env.* *.env .envrc .dev.vars .dev.vars.* *.tfvars master.key secrets.json
+		secrets.y*ml secrets.toml credentials.json local.settings.json *.keystore *.jks`
 	// databases are files of databases, and of other state that cannot be made again.
 	databases = `*.db *.db3 *.db-wal *.sqlite *.sqlite3 *.sqlite-wal *.sqlite3-wal *.duckdb *.rdb *.aof *.mdb *.ibd
 		*.tfstate PG_VERSION ibdata1 WiredTiger`

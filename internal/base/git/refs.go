@@ -1,7 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"errors"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -23,9 +25,12 @@ const (
 	maxSymbolicTo = 5 // git follows no longer chain of symbolic refs
 )
 
+// reftableHead is what the file HEAD holds where the real one is in a reftable.
+const reftableHead = "ref: refs/heads/.invalid"
+
 // The errors of reading refs.
 var (
-	ErrReftable    = errors.New("the repository keeps its refs in a reftable")
+	ErrReftable    = errors.New("the repository's reftable cannot be read")
 	errBadHead     = errors.New("HEAD names neither a branch nor a commit")
 	errTooManyRefs = errors.New("the repository has too many loose refs")
 )
@@ -35,6 +40,7 @@ type Refs struct {
 	repository *Repository
 	common     string
 	packed     map[string]ID
+	table      *reftable // nil where the refs are files
 	// Err is the first error. After one, a ref that was not found may still exist.
 	Err error
 }
@@ -42,9 +48,7 @@ type Refs struct {
 // Refs returns a reader of the repository's refs.
 func (r *Repository) Refs() *Refs {
 	refs := &Refs{repository: r, common: r.Common()}
-	if r.machine.IsDir(refs.common + "/reftable") {
-		refs.Err = ErrReftable
-	}
+	refs.table, refs.Err = r.reftableIn(refs.common)
 	return refs
 }
 
@@ -57,11 +61,12 @@ func (r *Repository) Head() (string, error) {
 		return "", err
 	}
 	text := strings.TrimSpace(string(data))
+	if text == reftableHead {
+		text = r.inReftable("HEAD")
+	}
 	target, isSymbolic := strings.CutPrefix(text, "ref:")
 	branch, isBranch := strings.CutPrefix(strings.TrimSpace(target), Heads)
 	switch {
-	case branch == ".invalid":
-		return "", ErrReftable
 	case isSymbolic && isBranch && IsValidRef(branch):
 		return branch, nil
 	case IsHash(text):
@@ -72,10 +77,19 @@ func (r *Repository) Head() (string, error) {
 
 // Pointer returns the first object that a file such as HEAD, ORIG_HEAD or MERGE_HEAD names, or the empty ID.
 func (r *Repository) Pointer(name string) ID {
-	for word := range strings.FieldsSeq(r.text(r.Dir + "/" + name)) {
+	for word := range strings.FieldsSeq(cmp.Or(r.inReftable(name), r.text(r.Dir+"/"+name))) {
 		return ParseID(word)
 	}
 	return ""
+}
+
+// inReftable returns a ref that the checkout keeps in a reftable of its own, or "".
+func (r *Repository) inReftable(name string) string {
+	table, err := r.reftableIn(r.Dir)
+	if table == nil || err != nil {
+		return ""
+	}
+	return table.refs[name]
 }
 
 // Log returns the values that HEAD or a ref with a full name has had, the latest first.
@@ -83,6 +97,9 @@ func (r *Repository) Log(name string) (values []ID) {
 	folder := r.Common()
 	if name == "HEAD" {
 		folder = r.Dir
+	}
+	if table, _ := r.reftableIn(folder); table != nil { // Refs reports one that cannot be read.
+		return table.log(name)
 	}
 	for line := range strings.Lines(r.text(folder + "/logs/" + name)) {
 		_, rest, _ := strings.Cut(line, " ")
@@ -143,19 +160,31 @@ func (r *Refs) follow(name string) (last string, id ID, exists bool) {
 		if !IsValidRef(name) {
 			break
 		}
-		data, err := r.repository.machine.FS.ReadFile(r.common+"/"+name, machine.MaxPath)
+		text, err := r.loose(name)
 		if err != nil {
 			r.note(err)
 			id, exists = r.packedRefs()[name]
 			return name, id, exists
 		}
-		target, isSymbolic := strings.CutPrefix(string(data), "ref:")
+		target, isSymbolic := strings.CutPrefix(text, "ref:")
 		if !isSymbolic {
 			return name, ParseID(strings.TrimSpace(target)), true
 		}
 		name = strings.TrimSpace(target)
 	}
 	return name, "", false
+}
+
+// loose returns what a ref's own file holds, or its record in a reftable.
+func (r *Refs) loose(name string) (string, error) {
+	if r.table == nil {
+		data, err := r.repository.machine.FS.ReadFile(r.common+"/"+name, machine.MaxPath)
+		return string(data), err
+	}
+	if text, exists := r.table.refs[name]; exists {
+		return text, nil
+	}
+	return "", fs.ErrNotExist
 }
 
 // List returns the full names that start with a prefix, sorted.
@@ -176,6 +205,12 @@ func (r *Refs) List(prefix string) []string {
 }
 
 func (r *Refs) addLoose(folder string, found map[string]bool) {
+	if r.table != nil {
+		for name := range r.table.refs {
+			found[name] = true
+		}
+		return
+	}
 	entries, err := r.repository.machine.FS.ReadDir(r.common + "/" + folder)
 	r.note(err)
 	for _, entry := range entries {

@@ -62,6 +62,7 @@ var (
 		{programs: "git", first: "reset", with: "--hard --keep --merge"},
 		{programs: "git", first: "rm checkout-index fetch", with: "-f --force"},
 		{programs: "git", first: "merge rebase cherry-pick", with: "--abort --skip"},
+		{programs: "git", first: "apply", with: "-R --reverse", without: "--cached --check --stat"},
 		{programs: "git", first: "read-tree", with: "--reset"},
 		{programs: "git", first: "branch", with: "-f"},
 		{programs: "git", first: "tag", with: "-d -f"},

@@ -249,7 +249,7 @@ var writers = []Program{
 		Traits:   Silent | Abbreviates,
 	},
 	{Names: "rmdir unlink", Operands: "remove...", Harmless: &noHelp},
-	{Names: "rimraf trash|trash-put", Operands: "purge..."},
+	{Names: "rimraf del-cli premove trash|trash-put", Operands: "purge..."},
 	{
 		Names:    "shred",
 		Options:  "-u|--remove -z|--zero -f|--force -n|--iterations= -s|--size= --random-source=",
