@@ -68,7 +68,7 @@ func (w *world) transfer(t transfer) {
 	if t.target == "/dev/null" && t.isMove {
 		w.destroy(w.at(t.source))
 	}
-	for _, s := range w.below(t.source, w.selected(t.source, t.selection)) {
+	for _, s := range w.sources(t.source, t.selection) {
 		rest, _ := machine.Below(t.source, s.path)
 		w.place(path.Join(t.target, rest), s.work)
 		if t.isMove {
@@ -78,6 +78,14 @@ func (w *world) transfer(t transfer) {
 	if t.isMove {
 		w.noteRemoved(t.source)
 	}
+}
+
+// sources returns the work that a command reads or moves. What cannot be found there is not destroyed.
+func (w *world) sources(root string, selection *filewalk.Selection) []spot {
+	err := w.disk.err
+	spots := w.below(root, w.selected(root, selection))
+	w.disk.err = err
+	return spots
 }
 
 // fails reports whether a copy or a move surely leaves both sides as they are.

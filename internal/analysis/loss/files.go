@@ -203,7 +203,8 @@ func (w *world) saveRead(index int) {
 	output := w.outputOf(index)
 	_, hasDest := run.Find(program.Dest)
 	isUpload := hasDest && run.Trait(program.RemoteFiles) && output == ""
-	if !isUpload && !run.Archives() && !(run.Passes() && output != "") {
+	isStored := run.Passes() && output != ""
+	if !isUpload && !isStored && !run.Archives() {
 		return
 	}
 	var saved []spot
@@ -212,7 +213,7 @@ func (w *world) saveRead(index int) {
 			continue
 		}
 		for _, root := range w.targets(file, true) {
-			saved = append(saved, w.below(root, w.selected(root, file.Below))...)
+			saved = append(saved, w.sources(root, file.Below)...)
 		}
 	}
 	w.saving = saving{spots: saved, output: output}

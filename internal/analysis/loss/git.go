@@ -27,13 +27,14 @@ type gitCommand struct {
 func (w *world) applyGit(index int) bool {
 	run := &w.Runs[index]
 	subcommand := run.Word(0)
+	savesDiff := subcommand == "diff" && w.outputOf(index) != ""
 	switch {
 	case subcommand == "clone" || subcommand == "init":
 		w.hasCloned = true
 		return true
 	case subcommand == "mv":
 		return false
-	case !run.MovesContent() && !(subcommand == "diff" && w.outputOf(index) != ""):
+	case !run.MovesContent() && !savesDiff:
 		return false
 	}
 	for _, g := range w.gitCommands(index) {

@@ -28,8 +28,8 @@ type Line struct {
 	files map[int][]*effect.File
 	// isStep marks the runs that the line's history holds.
 	isStep []bool
-	// relocates is set when the line may put work in a place where the disk has none.
-	relocates bool
+	// followsPlacing marks the effects before which the line may put work where the disk has none.
+	followsPlacing map[*effect.File]bool
 
 	findings map[int]does.Finding
 	// latest is kept because the next command to be judged nearly always goes on from it.
@@ -42,20 +42,27 @@ func Of(m *machine.Machine, start string, effects *effect.Analysis) *Line {
 		return nil
 	}
 	l := &Line{
-		Analysis: effects,
-		disk:     newDisk(m, start),
-		files:    map[int][]*effect.File{},
-		findings: map[int]does.Finding{},
+		Analysis:       effects,
+		disk:           newDisk(m, start),
+		files:          map[int][]*effect.File{},
+		followsPlacing: map[*effect.File]bool{},
+		findings:       map[int]does.Finding{},
 	}
-	for i := range effects.Files {
-		file := &effects.Files[i]
-		l.files[file.Command()] = append(l.files[file.Command()], file)
-		l.relocates = l.relocates || file.Source != ""
-	}
+	firstPlacing := len(effects.Runs)
 	for i := range effects.Runs {
 		run := &effects.Runs[i]
 		l.isStep = append(l.isStep, run.MovesContent())
-		l.relocates = l.relocates || run.Archives() || run.Is("git reset") || run.Word(0) == "stash"
+		isGitPlacing := run.Is("git reset") || run.Is("git diff") || run.Word(0) == "stash"
+		if isGitPlacing || run.Archives() || run.Passes() {
+			firstPlacing = min(firstPlacing, i)
+		}
+	}
+	hasCopied := false
+	for i := range effects.Files {
+		file := &effects.Files[i]
+		l.files[file.Command()] = append(l.files[file.Command()], file)
+		l.followsPlacing[file] = hasCopied || file.Command() > firstPlacing
+		hasCopied = hasCopied || file.Source != ""
 	}
 	return l
 }
@@ -140,10 +147,12 @@ func (l *Line) stagesRemoval(index int) bool {
 
 // mayReachWork spares a write to a new or a temporary file the replay of the line.
 func (l *Line) mayReachWork(file *effect.File) bool {
-	if !isDestructive(file) {
+	// A move destroys only what is at its destination, which is an effect of its own.
+	isPlainMove := file.To != "" && file.To != "/dev/null" && !isListing(file)
+	if !isDestructive(file) || isPlainMove {
 		return false
 	}
-	if l.relocates || file.Pattern != "" || !effect.Known(file.Path) {
+	if l.followsPlacing[file] || file.Pattern != "" || !effect.Known(file.Path) {
 		return true
 	}
 	m := l.disk.machine

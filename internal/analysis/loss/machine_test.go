@@ -1,6 +1,7 @@
 package loss_test
 
 import (
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -52,6 +53,28 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 		m := inMemory(map[string]string{dir + "HEAD": "ref: refs/heads/main", dir + name: text})
 		if found := findings(m, "git reset --hard"); verdictOf(found) != "may lose" {
 			t.Errorf("with a bad %s: got %v", name, found)
+		}
+	}
+}
+
+// counting counts the folders that are listed.
+type counting struct {
+	machine.FS
+	listed int
+}
+
+func (c *counting) ReadDir(name string) ([]fs.DirEntry, error) {
+	c.listed++
+	return c.FS.ReadDir(name)
+}
+
+func TestACopyToANewPlaceSearchesNothing(t *testing.T) {
+	for _, line := range []string{"cp -r notes copy", "mv notes docs", "tar czf a.tgz notes", "git commit -m a > log"} {
+		m := inMemory(map[string]string{project + "/notes/a.md": "a"})
+		files := &counting{FS: m.FS}
+		m.FS = files
+		if found := findings(m, line); len(found) > 0 || files.listed > 0 {
+			t.Errorf("%s: got %v, after listing %d folders", line, found, files.listed)
 		}
 	}
 }
