@@ -46,7 +46,8 @@ func (r *Repository) reftableIn(dir string) (*reftable, error) {
 	}
 	table := &reftable{refs: map[string]string{}, logs: map[string]ID{}}
 	list, err := r.machine.FS.ReadFile(dir+"tables.list", maxTextSize)
-	if err != nil {
+	// There is always a table, since HEAD is in one.
+	if err != nil || len(bytes.TrimSpace(list)) == 0 {
 		return table, ErrReftable
 	}
 	for name := range strings.FieldsSeq(string(list)) {
