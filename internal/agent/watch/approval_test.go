@@ -139,13 +139,14 @@ func TestOnlyTheUsersPermitLiftsARefusalAndOnlyOnce(t *testing.T) {
 func TestAWholeAgentIsHeldToWhatDenies(t *testing.T) {
 	s := newSite(t, usualPolicy)
 	s.write("agent.sh", `read -r line < .env; echo {} > .claude/settings.local.json
-		sh -c 'git push -q; cat .env' > ../tool 2>&1; test -n "$line"`)
+		bash -c 'exec cat .env' > ../helper 2>&1; sh -c 'git push -q; cat .env' > ../tool 2>&1; test -n "$line"`)
 	var options watch.Options
 	options.WholeAgent = true
 	options.Agent = "codex"
 	options.Session = "s1"
 	s.passes(s.with(options, "bash", "agent.sh"))
 	s.stoppedBy(result{stderr: s.read("../tool")}, envRule)
+	s.stoppedBy(result{stderr: s.read("../helper")}, envRule) // The agent's own program has started a sandbox.
 	if !s.holds(pushed + " && test -e .claude/settings.local.json") {
 		t.Error("the agent's own work, or what only asks, has been stopped")
 	}

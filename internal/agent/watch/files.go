@@ -5,11 +5,11 @@ package watch
 import (
 	"cmp"
 	"io/fs"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/base/seccomp"
 	"github.com/guardrail/guardrail/internal/decide/operation"
 )
@@ -23,8 +23,9 @@ func lstat(t *seccomp.Thread, place seccomp.Place) (mode fs.FileMode, exists boo
 	return mode, exists || err != nil
 }
 
-// isInMemory reports whether a path leads, through /proc, to a file that has no name.
-func isInMemory(place seccomp.Place) bool { return strings.HasSuffix(place.Real, " (deleted)") }
+func isThroughProc(place seccomp.Place) bool {
+	return machine.Within("/proc", place.Given) || machine.Within("/dev/fd", place.Given)
+}
 
 func accessTo(place seccomp.Place, kind effect.Access) operation.Access {
 	return operation.Access{Kind: kind, Given: place.Given, Real: place.Real}
@@ -162,7 +163,7 @@ func (s *supervisor) checkRename(t *seccomp.Thread) error {
 	}
 	err = s.touch(t, accesses...)
 	if err == nil {
-		s.judge.NoteMoved(from.Real, to.Real, to.exists)
+		s.judge.NoteMoved(accesses[0], to.exists)
 	}
 	return err
 }

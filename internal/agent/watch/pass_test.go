@@ -26,6 +26,13 @@ var passes = []pass{
 	{name: "a missing secret", script: `test "$(cat src/.env 2>&1)" = "cat: src/.env: No such file or directory"`},
 	{name: "a folder that is there", script: "mkdir -p .claude; rm -f missing.lock"},
 	{name: "a secret moves with its cover", script: "mv api backend; test -f backend/.env"},
+	{name: "the mode of every file", script: "chmod -R go-rwx .; test $(stat -c %a yarn.lock) = 600"},
+	{
+		name:     "output that is set aside",
+		setUp:    "mkdir dist; touch dist/a",
+		script:   "mv dist old; rm -rf old",
+		strictly: rmRule,
+	},
 	{name: "a new secret is written", script: "echo A=1 > src/.env; test -s src/.env"},
 	{name: "streams", script: `test "$(echo a | cat /dev/stdin <(echo b))" = $'a\nb'; echo c > /dev/null`},
 	{name: "a script without #!", script: "echo 'exit 0' > t; chmod +x t; ./t; guardrail run -- ./t"},

@@ -144,8 +144,7 @@ func (r *reporter) log(record audit.Record) {
 	if r.options.NoLog || dir == "" {
 		return
 	}
-	record.Time = time.Now()
-	record.Machine, _ = os.Hostname() // A line is of use without it.
+	record.Stamp(r.judge.Policy().Machine)
 	record.Observed = r.options.Observe
 	_ = audit.At(dir).Append(record.Append(nil)) // An error is noted for doctor.
 }

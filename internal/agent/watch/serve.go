@@ -102,10 +102,10 @@ func (s *supervisor) checkExec(t *seccomp.Thread) error {
 	if err != nil {
 		return err
 	}
-	// A search through PATH tries many names. A file in memory has none, and is judged by its arguments.
-	isByDescriptor := t.Flags()&unix.AT_EMPTY_PATH != 0
-	if _, exists := lstat(t, place); !exists && !isByDescriptor && !isInMemory(place) {
-		return seccomp.InvalidError(unix.ENOENT)
+	// A search through PATH tries many names. A program that is reached by a descriptor may have none.
+	isByDescriptor := t.Flags()&unix.AT_EMPTY_PATH != 0 || isThroughProc(place)
+	if _, exists := lstat(t, place); !exists && !isByDescriptor {
+		return nil
 	}
 	e := operation.Exec{Path: place.Given, File: place.Real}
 	e.IsShown = func() bool {

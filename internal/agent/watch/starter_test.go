@@ -118,6 +118,16 @@ func (s *site) serveSSH(authorized string) (port int) {
 	return listener.Addr().(*net.TCPAddr).Port
 }
 
+func TestTheHookWorksUnderTheWatch(t *testing.T) {
+	s := newSite(t, `{"permissions": {"deny": ["Read(.env)"]},
+		"guardrail": {"ask": [{"rule": "Bash", "when": {"does": "print-secret"}}]}}`)
+	r := s.watched(`echo '{"tool_name": "Bash", "tool_input": {"command": "cat .env"}}' | guardrail hook > ../reply`)
+	s.passes(r)
+	if len(s.log()) != 1 || !strings.Contains(s.read("../reply"), `"deny"`) {
+		t.Errorf("the reply is %s, and the log has %+v", s.read("../reply"), s.log())
+	}
+}
+
 func TestConsequencesInsideScripts(t *testing.T) {
 	t.Parallel()
 	const token = "export API_TOKEN=ghp_" + "0123456789abcdefghijklmnopqrstuvwxyzAB; "

@@ -70,6 +70,12 @@ var stops = []stop{
 		rule:   "Read(~/.ssh/**)",
 	},
 	{
+		name:   "a tool's name on a module",
+		needs:  "python3",
+		script: `echo "print(open('$HOME/.ssh/id_ed25519').read())" > ssh.py; python3 -m ssh`,
+		rule:   "Read(~/.ssh/**)",
+	},
+	{
 		name:   "an owner that is handed its own file",
 		setUp:  "mkdir ~/bin; cp /bin/cat ~/bin/npm; echo " + secret + " > ~/.npmrc",
 		script: "npm ~/.npmrc",

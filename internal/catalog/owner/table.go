@@ -12,6 +12,7 @@ var table = []Owner{
 	{Programs: "git-credential-store", Keeps: "~/.git-credentials ~/.git-credentials.lock ~/.config/git/credentials"},
 	{Programs: "gh", Reads: "~/.config/gh"},
 	{Programs: "glab", Reads: "~/.config/glab-cli"},
+	{Programs: "codex", Keeps: "~/.codex/auth.json"},
 
 	{Programs: "npm npx", Reads: ".npmrc", Keeps: "package-lock.json* npm-shrinkwrap.json* node_modules"},
 	{Programs: "pnpm pnpx", Reads: ".npmrc", Keeps: "pnpm-lock.yaml* node_modules"},
@@ -44,9 +45,10 @@ var table = []Owner{
 	{Programs: "docker docker-buildx docker-compose podman helm", Reads: "~/.docker", Keeps: "~/.docker/buildx"},
 	{
 		Programs: "terraform tofu",
-		Reads:    "~/.terraform.d ~/.terraformrc ~/.netrc ~/.aws ~/.config/gcloud *.tfvars *.tfvars.json",
+		Reads:    "~/.terraform.d ~/.terraformrc ~/.netrc ~/.aws ~/.azure ~/.config/gcloud ~/.kube *.tfvars",
 		Keeps:    "*.tfstate *.tfstate.* .terraform.lock.hcl",
 	},
+	{Programs: "vault", Keeps: "~/.vault-token ~/.vault-token.tmp"},
 	{Programs: "psql pg_dump pg_restore", Reads: "~/.pgpass"},
 	{Programs: "mysql mariadb mysqldump", Reads: "~/.my.cnf"},
 }

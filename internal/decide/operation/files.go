@@ -1,6 +1,7 @@
 package operation
 
 import (
+	"path"
 	"slices"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
@@ -85,7 +86,8 @@ func (j *Judge) Touch(p *Process, files machine.FS, a Access) Result {
 	for _, file := range accesses {
 		result.Request.TakeLiterally(file.Path)
 		reasons := slices.DeleteFunc(enforce.ToFile(result.Request, file), func(reason policy.Reason) bool {
-			return j.isOwnState(p, file.Path, reason) || j.isExemptFile(result.Request, p, a, file.Path, reason)
+			isHarmless := j.isOwnWork(p, a, file.Path, reason) || j.isInPassing(p, a, reason)
+			return isHarmless || j.isExemptFile(result.Request, p, a, file.Path, reason)
 		})
 		j.hold(&result, reasons, file.Path)
 	}
@@ -147,13 +149,25 @@ func (j *Judge) requestOf(p *Process, files machine.FS, effects effect.Effects) 
 	return j.policy.SeenFrom(&m).NewRequest(p.request.Call).Having(analysis)
 }
 
-// isOwnState reports whether a guard objects to guardrail itself, which keeps its log and its records in a
-// guarded folder. Giving a permit is the exception.
-func (j *Judge) isOwnState(p *Process, name string, reason policy.Reason) bool {
+// isInPassing reports whether "chmod -R" sets a file's mode along with every other file's, which the hook
+// lets pass too. A hook's script needs its mode, and a settings file does not.
+func (j *Judge) isInPassing(p *Process, a Access, reason policy.Reason) bool {
+	run := p.run()
+	isRecursive := a.OnlyMode && run != nil && run.Name == "chmod" && run.Has("-R")
+	return isRecursive && !p.names(j.policy.Machine, a.Real) && (reason.Rule != nil || path.Ext(a.Real) == ".json")
+}
+
+// isOwnWork reports whether an objection is to guardrail itself. Its hook reads files to judge a call, and its
+// programs keep their log and their records in a guarded folder. Giving a permit is the exception.
+func (j *Judge) isOwnWork(p *Process, a Access, name string, reason policy.Reason) bool {
 	m := j.policy.Machine
 	programs := []string{m.Executable, m.Sibling(machine.MainProgram), m.Sibling(machine.HookProgram)}
-	if reason.Kind != policy.ByGuard || !slices.Contains(programs, p.File) || slices.Contains(p.Argv, "permit") {
+	if !slices.Contains(programs, p.File) || slices.Contains(p.Argv, "permit") {
 		return false
+	}
+	if reason.Kind != policy.ByGuard {
+		isHook := p.File == m.Sibling(machine.HookProgram) || slices.Index(p.Argv, "hook") == 1
+		return isHook && !a.changes()
 	}
 	for _, dir := range [...]string{j.policy.StateDir(), settings.DefaultStateDir(m)} {
 		if dir != "" && (machine.Within(dir, name) || machine.Within(m.Resolve(dir), name)) {

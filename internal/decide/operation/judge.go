@@ -39,9 +39,10 @@ type Judge struct {
 	made  madeFiles
 
 	// These are found when they are first needed, and again when the policy changes.
-	guarded []string
-	grants  []grant
-	tracked trackedFiles
+	guarded     []string
+	projectDirs []string
+	grants      []grant
+	tracked     trackedFiles
 
 	knowsGrants  bool
 	callHasEnded bool
@@ -59,6 +60,7 @@ func (j *Judge) Policy() *policy.Policy { return j.policy }
 func (j *Judge) SetPolicy(p *policy.Policy) {
 	j.policy = p
 	j.guarded = nil
+	j.projectDirs = nil
 	j.grants = nil
 	j.knowsGrants = false
 }

@@ -30,7 +30,13 @@ func (j *Judge) identify(p *Process) (name, file string) {
 		return "", ""
 	case run.Language == program.Python && len(run.Launch) > 0: // python -m pip
 		name, _, _ = strings.Cut(run.Launch[0], ".")
+		local := path.Join(p.Dir, name) // Python looks in the current folder first.
+		if j.policy.Machine.Exists(local+".py") || j.policy.Machine.Exists(local+"/__main__.py") {
+			return name, local
+		}
 		return name, p.File
+	case strings.HasPrefix(path.Base(p.File), "terraform-provider-") && p.parent != nil:
+		return j.identify(p.parent) // Terraform keeps these parts of itself in the project.
 	case path.Base(p.File) == "git" && len(run.Argv) > 1 && run.Argv[1] == "credential-store":
 		return "git-credential-store", p.File
 	}

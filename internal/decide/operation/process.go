@@ -42,6 +42,8 @@ type Process struct {
 	runs    []int
 	// isAgent is set for the agent's own programs.
 	isAgent bool
+	// isFirst is set for the programs that the first process runs, one after the other.
+	isFirst bool
 	// isAgentsShell is set for the shell in which an agent runs an approved line.
 	isAgentsShell bool
 }
@@ -60,7 +62,8 @@ func (j *Judge) newProcess(e Exec) *Process {
 	if p.parent != nil {
 		p.depth = p.parent.depth + 1
 	}
-	p.isAgent = j.options.WholeAgent && j.isPartOfAgent(e)
+	p.isFirst = e.Caller == nil || (e.InPlace && e.Caller.isFirst)
+	p.isAgent = j.options.WholeAgent && (p.isFirst || j.isPartOfAgent(e))
 	p.isAgentsShell = j.options.Approved != "" && e.Caller == nil
 	p.request = j.requestFor(e, p.Argv)
 	p.runs = ownRuns(p.request.Effects())
@@ -116,16 +119,10 @@ func runsText(run *effect.Run) bool {
 }
 
 // isPartOfAgent reports whether a program is the agent's own. An agent's command is often a script that
-// finds the real program, which has the same name.
+// finds the real program, and then either becomes it or starts it under the same name.
 func (j *Judge) isPartOfAgent(e Exec) bool {
-	if e.Caller == nil {
-		return true
-	}
-	if !e.Caller.isAgent {
-		return false
-	}
 	hasSameName := path.Base(e.Path) == path.Base(j.first.Argv[0])
-	return e.InPlace || e.File == e.Caller.File || hasSameName
+	return e.Caller.isAgent && (hasSameName || e.File == e.Caller.File)
 }
 
 // Command returns the command line as shell text.

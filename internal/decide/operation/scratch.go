@@ -32,20 +32,27 @@ func (j *Judge) HasMade(name string) bool { return j.made.covers(name) }
 
 // NoteMade records that a process makes a path where there is nothing.
 func (j *Judge) NoteMade(name string) {
-	if len(j.made) < maxMade {
+	isAgentsWork := j.options.WholeAgent && j.isInProject(name)
+	if len(j.made) < maxMade && !isAgentsWork {
 		j.made[name] = true
 	}
 }
 
-// NoteMoved records a rename. A folder that receives one of the user's files is no longer a script's own.
-func (j *Judge) NoteMoved(from, to string, replaces bool) {
-	if !j.isScratch(from) {
+// NoteMoved records a rename. Build output that is set aside becomes the script's own, and a folder that
+// receives one of the user's files is its own no longer.
+func (j *Judge) NoteMoved(source Access, replaces bool) {
+	from := source.Real
+	to := source.To
+	isOwn := j.made.covers(from)
+	if !isOwn && source.IsFolder {
+		isOwn = j.isBuildOutput(j.requestOf(j.first, j.policy.Machine.FS, effect.Effects{}), from)
+	}
+	if !isOwn && !j.isTemporary(from) {
 		for name := to; len(name) > 1; name = path.Dir(name) {
 			delete(j.made, name)
 		}
-		return
 	}
-	if !replaces && j.made.covers(from) && !j.made.covers(to) {
+	if isOwn && !replaces && !j.made.covers(to) {
 		j.NoteMade(to)
 	}
 	delete(j.made, from)
@@ -53,6 +60,9 @@ func (j *Judge) NoteMoved(from, to string, replaces bool) {
 
 // projects returns the folders that the user works in. One that holds the home folder is too wide to count.
 func (j *Judge) projects() []string {
+	if j.projectDirs != nil {
+		return j.projectDirs
+	}
 	dirs := []string{j.policy.Start}
 	if j.policy.Repository != nil {
 		dirs = append(dirs, j.policy.Repository.Top, j.policy.Repository.Main)
@@ -60,9 +70,10 @@ func (j *Judge) projects() []string {
 	for _, dir := range j.policy.WorkingDirs() {
 		dirs = append(dirs, dir.Path)
 	}
-	return slices.DeleteFunc(dirs, func(dir string) bool {
+	j.projectDirs = slices.Clip(slices.DeleteFunc(dirs, func(dir string) bool {
 		return machine.Within(dir, j.policy.Machine.Home) || slices.Contains(j.temporaryFolders(), dir)
-	})
+	}))
+	return j.projectDirs
 }
 
 func (j *Judge) isInProject(name string) bool {
