@@ -163,7 +163,8 @@ func TestJobControlWorks(t *testing.T) {
 		kill -TSTP $$; echo resumed; read -r _`)
 	shell := s.inTerminal("env", "PS1=prompt>", "bash", "--norc", "--noediting", "-i")
 	shell.expect("prompt>")
-	shell.press("guardrail run -- sh job.sh\n")
+	shell.press("stty tostop; guardrail run -- cat .env; guardrail run -- sh job.sh\n")
+	shell.expect("guardrail: stopped")
 	shell.expect("started")
 	shell.press("\x1a")
 	shell.expect("Stopped")
@@ -179,6 +180,18 @@ func TestJobControlWorks(t *testing.T) {
 	shell.press("echo status $?; exit\n")
 	shell.expect("status 130")
 	must(shell.command.Wait())
+}
+
+func TestATerminalWithoutAShellIsNeverLeftStopped(t *testing.T) {
+	s := newSite(t, usualPolicy)
+	const script = `stty tostop; cat .env; echo started; read -r line; echo "got $line"`
+	user := s.inTerminal("guardrail", "run", "--", "sh", "-c", script)
+	user.expect("guardrail: stopped")
+	user.expect("\nstarted")
+	user.press("\x1a")
+	user.press("one\n")
+	user.expect("got one")
+	must(user.command.Wait())
 }
 
 func TestTheFrontStopsAndContinuesWithTheCommand(t *testing.T) {

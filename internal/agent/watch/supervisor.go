@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strconv"
 	"strings"
 	"sync"
@@ -128,7 +129,29 @@ func (s *supervisor) fork(file string, argv []string) (err error) {
 // detach leaves the command in the caller's process group, and takes the supervisor out of reach of what
 // is meant for that group. It also closes its memory, and its descriptors in /proc, to the command.
 func (s *supervisor) detach() {
-	_, _ = unix.Setsid() // It fails only for a group's leader, which a child never is at first.
+	leaveGroup()
 	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
 	releaseDescriptors(unix.Stdin, unix.Stdout, unix.Stderr)
+}
+
+// leaveGroup stays in the session where it can. Linux schedules each session as a group of its own, which
+// makes a round trip between two a fifth slower.
+func leaveGroup() {
+	signal.Ignore(unix.SIGTTOU) // To print a refusal from the background must not stop it.
+	// Ctrl-Z does not stop a terminal's first group, since no shell is there to continue it. With a parent
+	// in another group of the same session it would.
+	session, _ := unix.Getsid(0)
+	if session == unix.Getpgrp() && hasTerminal() {
+		_, _ = unix.Setsid() // It fails only for a group's leader, which a child never is at first.
+		return
+	}
+	_ = unix.Setpgid(0, 0) // It fails only for a session's leader.
+}
+
+func hasTerminal() bool {
+	fd, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err == nil {
+		_ = unix.Close(fd)
+	}
+	return err == nil
 }

@@ -34,10 +34,13 @@ func (t *Thread) Locate(name Name, follow bool) (Place, error) {
 		return Place{}, err
 	}
 	joined := strings.TrimSuffix(v.start, "/") + "/" + text
+	// The kernel has named the start cleanly, and without symlinks.
+	isEntryOfStart := !follow && !strings.Contains(text, "/") && strings.Trim(text, ".") != ""
+	if isEntryOfStart {
+		return Place{Given: joined, Real: joined}, nil
+	}
 	given := path.Clean(joined)
-	// The kernel has named the start without symlinks.
-	isEntryOfStart := !follow && !strings.Contains(text, "/")
-	if isEntryOfStart || (!v.isOwn && hasNoLinks(joined, follow)) {
+	if !v.isOwn && hasNoLinks(joined, follow) {
 		return Place{Given: given, Real: given}, nil
 	}
 	if _, err := t.procFolder(); err != nil {
