@@ -81,6 +81,8 @@ func TestTheHookLinksOnlyWhatItNeeds(t *testing.T) {
 		"aead.dev/minisign",
 		"github.com/pelletier/go-toml/v2",
 		module + "/internal/agent/install",
+		module + "/internal/agent/watch",
+		module + "/internal/base/seccomp",
 		module + "/internal/decide/hookrun",
 	}
 	hook := dependencies(t, "./cmd/guardrail-hook")

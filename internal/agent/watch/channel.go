@@ -42,14 +42,13 @@ type channel struct{ socket *os.File }
 
 const headerSize = 12
 
-// send reports whether the other side is still there.
-func (c channel) send(m message) bool {
+// send has no error. The only one is that the other side has gone, which receive reports.
+func (c channel) send(m message) {
 	data := make([]byte, 0, headerSize+len(m.text))
 	for _, field := range [...]int{int(m.kind), m.number, len(m.text)} {
 		data = binary.NativeEndian.AppendUint32(data, uint32(field))
 	}
-	_, err := c.socket.Write(append(data, m.text...))
-	return err == nil
+	_, _ = c.socket.Write(append(data, m.text...))
 }
 
 // receive reports false once the other side has gone.

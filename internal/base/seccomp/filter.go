@@ -3,6 +3,7 @@
 package seccomp
 
 import (
+	"errors"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -26,7 +27,7 @@ const (
 )
 
 // InForce reports whether this process is under a filter of this package.
-func InForce() bool { return unix.Prctl(probeOption, 0, 0, 0, 0) == probeAnswer }
+func InForce() bool { return errors.Is(unix.Prctl(probeOption, 0, 0, 0, 0), probeAnswer) }
 
 // These are places in the kernel's description of a call.
 const (

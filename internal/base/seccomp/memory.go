@@ -117,8 +117,8 @@ func (t *Thread) path(address uint64) (string, error) {
 	if err := t.read(address, start); err != nil {
 		return "", err
 	}
-	if end := bytes.IndexByte(start, 0); end >= 0 {
-		return string(start[:end]), nil
+	if text, _, hasEnded := bytes.Cut(start, []byte{0}); hasEnded {
+		return string(text), nil
 	}
 	return t.text(address, unix.PathMax, unix.ENAMETOOLONG)
 }
