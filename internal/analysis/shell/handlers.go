@@ -106,7 +106,7 @@ func (c *command) handler() handler {
 	case program.HandleMkdir:
 		return handler{implied: (*analyzer).noteFolders}
 	case program.HandleRsync:
-		return handler{walk: (*analyzer).rsyncWalk}
+		return handler{walk: (*analyzer).rsyncWalk, implied: (*analyzer).rsyncRemote}
 	case program.HandleScp:
 		return handler{walk: (*analyzer).scpWalk}
 	case program.HandleSocat:

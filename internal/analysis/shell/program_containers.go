@@ -26,6 +26,9 @@ type mount struct {
 // dockerImplied records the registry and the mounts, and keeps those for the container's command.
 func (a *analyzer) dockerImplied(c *command) {
 	a.dockerRegistry(c)
+	if c.Is("docker build") && slices.ContainsFunc(c.Values("--output"), goesToRegistry) {
+		c.Also = "push"
+	}
 	if !c.Trait(program.Elsewhere) || a.elsewhere {
 		return
 	}
@@ -44,6 +47,10 @@ func (a *analyzer) dockerImplied(c *command) {
 		nothingBelow := &filewalk.Selection{Choose: func(filewalk.Entry) filewalk.Choice { return filewalk.Skip }}
 		a.touch(c.dir, m.source, effect.File{Access: effect.Reads, Below: nothingBelow})
 	}
+}
+
+func goesToRegistry(output string) bool {
+	return strings.Contains(output, "type=registry") || strings.Contains(output, "push=true")
 }
 
 // mountOf reads -v and --mount. The source is empty unless it is a path, and not the name of a volume.

@@ -3,7 +3,6 @@ package shell
 import (
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
@@ -22,6 +21,13 @@ func (a *analyzer) wgetImplied(c *command) {
 	}
 	if !c.Has("-O", "-P", "--spider") {
 		a.downloads(c)
+	}
+}
+
+// rsyncRemote runs what rsync starts on the other machine in place of itself.
+func (a *analyzer) rsyncRemote(c *command) {
+	if text, given := c.Value("--rsync-path"); given {
+		a.runEmbedded(c, program.Argument{Text: text, Role: program.Words}, c.state)
 	}
 }
 
@@ -75,7 +81,8 @@ func presumedPath(word string) string {
 // runDownloaded treats code of which nothing is known as a shell would, once the line has fetched some text.
 func (a *analyzer) runDownloaded(c *command, code string) {
 	_, isInline := c.Find(program.Code)
-	isProgram := isInline || c.Takes(program.ScriptFile) || slices.Contains(c.words, "-")
+	namesInput := len(c.Operands) > 0 && c.Operands[0].Text == "-"
+	isProgram := isInline || namesInput || c.Takes(program.ScriptFile)
 	isFilter := c.Language == program.Awk || c.Language == program.Sed
 	isUnknown := !effect.Known(code) && strings.TrimSpace(effect.Fill(code, "")) == ""
 	if a.hasDownloaded && isProgram && !isFilter && isUnknown {

@@ -54,7 +54,8 @@ func (p *parser) inherits(depth int) bool {
 // fullName returns the one long option that starts with a name, or "". The rows come first, since a
 // recorded option may be too new to make the name ambiguous for the program that is installed.
 func (p *parser) fullName(name string) string {
-	if !p.entry.has(Abbreviates) || len(name) < 3 || name[1] != '-' {
+	isLong := len(name) > 2 && name[1] == '-'
+	if !isLong || !p.entry.has(Abbreviates) || p.needsFullNames {
 		return ""
 	}
 	var listed, recorded []string

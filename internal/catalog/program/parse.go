@@ -10,9 +10,22 @@ import (
 // grammar. What the table does not know is kept: an option as a flag, an operand as Unsure.
 func Parse(argv []string) *Invocation { return parse(argv, nil) }
 
+// ParseInFull is [Parse] for a reader that knows no option which is cut short.
+func ParseInFull(argv []string) *Invocation {
+	p := parser{Invocation: &Invocation{}, argv: argv, needsFullNames: true}
+	return p.parse()
+}
+
 // parse takes the words at some indexes for the values of the unknown options before them.
 func parse(argv []string, values []int) *Invocation {
-	p := parser{Invocation: &Invocation{Dashes: len(argv), values: values}, argv: argv, next: 1}
+	p := parser{Invocation: &Invocation{values: values}, argv: argv}
+	return p.parse()
+}
+
+func (p *parser) parse() *Invocation {
+	argv := p.argv
+	p.Dashes = len(argv)
+	p.next = 1
 	p.enter(lookup(argv[0]))
 	if p.entry.has(Bundled) && len(argv) > 1 && !strings.HasPrefix(argv[1], "-") {
 		p.next++
@@ -34,6 +47,7 @@ type parser struct {
 	// chain holds the program, and then each subcommand of Path.
 	chain [4]*Program
 
+	needsFullNames   bool
 	optionsEnded     bool
 	subcommandsEnded bool
 	// afterUnlisted is set after an option that the table lacks, which may take the next word.
@@ -197,8 +211,7 @@ func (p *parser) addOption(found foundOption, name, value string, attached bool)
 		takesValue = false
 	}
 	option.Unlisted = spec == ""
-	isNumber := strings.Trim(name, "-0123456789") == "" // as in "nice -19"
-	p.afterUnlisted = option.Unlisted && !attached && name[0] == '-' && !isNumber
+	p.afterUnlisted = option.Unlisted && !attached && p.mayTakeValue(name)
 	if takesValue && (attached || !onlyAttached) {
 		p.addValues(option, roles, value, attached)
 		return
@@ -208,6 +221,13 @@ func (p *parser) addOption(found foundOption, name, value string, attached bool)
 		option.Role = Unsure
 	}
 	p.Options = append(p.Options, option)
+}
+
+// mayTakeValue reports whether an option that the table lacks could take the next word.
+func (p *parser) mayTakeValue(name string) bool {
+	isNumber := strings.Trim(name, "-0123456789") == "" // as in "nice -19"
+	isNegation := p.Trait(NegatesSwitches) && strings.HasPrefix(name, "--no-")
+	return name[0] == '-' && !isNumber && !isNegation && !p.Trait(AttachesValues)
 }
 
 // addValues records an option once for each value that it takes. Only the first can be attached.

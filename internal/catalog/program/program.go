@@ -68,6 +68,8 @@ const (
 	SingleDash                            // -name is one option, and the same as --name
 	Abbreviates                           // a long option may be cut short; all of them are listed or recorded
 	AbbreviatesCommands                   // so may a subcommand
+	AttachesValues                        // an option has a value only after an =
+	NegatesSwitches                       // --no-name never takes a value
 	Persistent                            // its options may also follow its subcommands
 	PlusOptions                           // +word is an option
 	Bundled                               // the first word is short options, even without a dash

@@ -42,7 +42,7 @@ func (p *parser) doubt() {
 
 // neverValues are programs that are often given the name of another, and whose own name is no likely
 // value of an option, nor an image.
-const neverValues = "echo printf which whereis man grep egrep rg ls stat wc"
+const neverValues = "echo printf which whereis man grep egrep rg ls stat wc cat head tail"
 
 // decidesWhatRuns reports whether the next operand is a command or a script, or is counted to find one.
 func (p *parser) decidesWhatRuns(role Role) bool {

@@ -379,6 +379,10 @@ var dockerCommands = []Program{
 			dockerPrune,
 		},
 	},
+	{
+		Names:    "service",
+		Commands: []Program{{Names: "create", Options: execOptions, Operands: "text command", Traits: Elsewhere}},
+	},
 	{Names: "buildx|builder", Commands: []Program{{Names: "build|b", Same: "docker build"}, dockerPrune}},
 	{
 		Names: "system volume network",

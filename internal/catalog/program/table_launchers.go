@@ -138,7 +138,8 @@ var launchers = []Program{
 	},
 	{Names: "nsenter", Options: "-t|--target= -S|--setuid= -G|--setgid=", Operands: "command", Traits: Abbreviates},
 	{Names: "caffeinate", Options: "-t= -w= -d -i -m -s -u", Operands: "command"},
-	{Names: "fakeroot firejail prlimit setpriv valgrind dumb-init tini eatmydata", Operands: "command"},
+	{Names: "fakeroot prlimit setpriv dumb-init tini eatmydata", Operands: "command"},
+	{Names: "firejail valgrind", Operands: "command", Traits: AttachesValues},
 	{Names: "proxychains|proxychains4", Options: "-f=", Operands: "command"},
 	{Names: "sshpass", Options: "-p=+secret -f= -d= -P=", Operands: "command"},
 	{
@@ -148,7 +149,7 @@ var launchers = []Program{
 	},
 	{
 		Names:    "xvfb-run",
-		Options:  "-s|--server-args= -n|--server-num= -e|--error-file=write -f|--auth-file=",
+		Options:  "-s|--server-args= -n|--server-num= -e|--error-file=write -f|--auth-file= -a|--auto-servernum -d",
 		Operands: "command",
 	},
 	{Names: "entr", Options: "-s -r -c -d", Operands: "command", Forms: []Form{{When: "-s", Operands: "script"}}},
@@ -161,7 +162,7 @@ var launchers = []Program{
 		Names: "hyperfine",
 		Options: `-w|--warmup= -r|--runs= -m|--min-runs= -M|--max-runs= -n|--command-name= -S|--shell=
 			-p|--prepare=script -s|--setup=script -c|--cleanup=script -L|--parameter-list=text,text
-			--export-json=write --export-markdown=write`,
+			--export-json=write --export-markdown=write -C|--conclude=script --reference=script`,
 		Operands: "script...",
 	},
 	{
@@ -271,7 +272,7 @@ var launchers = []Program{
 	{
 		Names: "devbox pipenv",
 		Commands: []Program{
-			{Names: "run", Options: "-e|--environment=", Operands: "command"},
+			{Names: "run", Options: "-e|--env|--environment= -c|--config= --pure -q|--quiet", Operands: "command"},
 			{Names: "shellenv shell-hook", Operands: "text...", Traits: SetsUpShell},
 			{Names: "venv", Commands: []Program{{Names: "activate", Operands: "text...", Traits: SetsUpShell}}},
 		},

@@ -13,7 +13,7 @@ var packaging = []Program{
 			--if-present --verbose --audit-level= --no-audit --no-fund --legacy-peer-deps --provenance
 			--include-workspace-root|-iwr --foreground-scripts --script-shell= --preid= --pack-destination=
 			--install-strategy= --only= --before= --cpu= --os= --libc= --save-prefix= --tag-version-prefix=`,
-		Traits: AbbreviatesCommands | Persistent,
+		Traits: NegatesSwitches | AbbreviatesCommands | Persistent,
 		Commands: []Program{
 			{Names: "install|i|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|add", Operands: "remote..."},
 			{Names: "uninstall|un|unlink|remove|rm|r", Operands: "name..."},
@@ -45,10 +45,10 @@ var packaging = []Program{
 		Names:    "npx",
 		Options:  npxOptions,
 		Operands: "command",
-		Traits:   Runner | ProjectTools,
+		Traits:   NegatesSwitches | Runner | ProjectTools,
 		Embedded: &nodePackagesEmbedded,
 	},
-	{Names: "bunx pnpx", Options: npxOptions, Operands: "command", Traits: Runner, Embedded: &nodePackagesEmbedded},
+	{Names: "bunx pnpx", Options: npxOptions, Operands: "command", Traits: NegatesSwitches | Runner, Embedded: &nodePackagesEmbedded},
 	{
 		Names:    "pnpm",
 		Embedded: &nodePackagesEmbedded,
@@ -59,7 +59,7 @@ var packaging = []Program{
 			--workspace-concurrency= --resume-from= --test-pattern= --changed-files-ignore-pattern= --parallel --stream
 			--sequential --if-present --include-workspace-root --aggregate-output --no-bail --ignore-scripts
 			recursive`,
-		Traits: ProjectTools | Persistent | RunsTools,
+		Traits: NegatesSwitches | ProjectTools | Persistent | RunsTools,
 		Commands: []Program{
 			{Names: "install|i add", Operands: "remote..."},
 			{
@@ -97,7 +97,7 @@ var packaging = []Program{
 		Options: `--cwd=dir --registry=url -s|--silent -D|--dev --network-timeout= --network-concurrency= --mutex=
 			--cache-folder= --modules-folder= --mode= --verbose --offline --frozen-lockfile --non-interactive
 			--ignore-engines --ignore-scripts workspace= global`,
-		Traits: ProjectTools | Persistent | RunsTools,
+		Traits: NegatesSwitches | ProjectTools | Persistent | RunsTools,
 		Commands: []Program{
 			{Names: "install add", Operands: "remote..."},
 			{Names: "exec dlx", Options: "-p|--package=", Operands: "command", Traits: Runner},
@@ -246,7 +246,12 @@ var packaging = []Program{
 	{
 		Names: "bundle|bundler",
 		Commands: []Program{
-			{Names: "exec|e|ex|exe", Options: "--gemfile=", Operands: "command", Traits: Runner | ProjectTools},
+			{
+				Names:    "exec|e|ex|exe",
+				Options:  "--gemfile= --keep-file-descriptors",
+				Operands: "command",
+				Traits:   Runner | ProjectTools,
+			},
 			{Names: "install|i update add", Operands: "text..."},
 			{Names: "config", Operands: "+login..."},
 		},

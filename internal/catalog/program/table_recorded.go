@@ -324,6 +324,17 @@ var recordings = []helpRecord{
 		--sig-proxy --stop-signal= --stop-timeout= --storage-opt= --sysctl= --use-api-socket --userns= --uts=
 		--volume-driver=`},
 	{"docker save", `-o|--output= --platform=`},
+	{"docker service create", `--cap-add= --cap-drop= --config=unsure --constraint= --container-label=
+		--credential-spec= --dns= --dns-option= --dns-search= --endpoint-mode= --entrypoint= --generic-resource=
+		--group= --health-cmd= --health-interval= --health-retries= --health-start-interval= --health-start-period=
+		--health-timeout= --host= --hostname= --init --isolation= -l|--label= --limit-cpu= --limit-memory=
+		--limit-pids= --log-driver= --log-opt= --max-concurrent= --mode= --mount= --name= --network= --no-healthcheck
+		--no-resolve-image --oom-score-adj= --placement-pref= -p|--publish= -q|--quiet --read-only --replicas=
+		--replicas-max-per-node= --reserve-cpu= --reserve-memory= --restart-condition= --restart-delay=
+		--restart-max-attempts= --restart-window= --rollback-delay= --rollback-failure-action=
+		--rollback-max-failure-ratio= --rollback-monitor= --rollback-order= --rollback-parallelism= --secret=
+		--stop-grace-period= --stop-signal= --sysctl= --ulimit= --update-delay= --update-failure-action=
+		--update-max-failure-ratio= --update-monitor= --update-order= --update-parallelism= --with-registry-auth`},
 	{"docker start", `--attach --checkpoint= --checkpoint-dir= --detach-keys= -i|--interactive`},
 	{"docker stop", `-s|--signal= -t|--timeout=`},
 	{"docker version", `-f|--format=`},
@@ -651,9 +662,9 @@ var recordings = []helpRecord{
 		--key-file= --keyring= -l|--labels= --pass-credentials --password= --plain-http --post-renderer-args=
 		--render-subchart-notes --reset-then-reuse-values --server-side= --set-json= --set-literal=
 		--skip-schema-validation --take-ownership --username= --verify`},
-	{"hyperfine", `--reference= --reference-name= -C|--conclude= -P|--parameter-scan= -D|--parameter-step-size=
-		-N -i|--ignore-failure=? --style= --sort= -u|--time-unit= --export-asciidoc=unsure --export-csv=unsure
-		--export-orgmode=unsure --show-output --output= --input=unsure -h|--help -V|--version`},
+	{"hyperfine", `--reference-name= -P|--parameter-scan= -D|--parameter-step-size= -N -i|--ignore-failure=?
+		--style= --sort= -u|--time-unit= --export-asciidoc=unsure --export-csv=unsure --export-orgmode=unsure
+		--show-output --output= --input=unsure -h|--help -V|--version`},
 	{"install", `--backup=? -b -c -C|--compare -D -p|--preserve-timestamps -s|--strip --strip-program=
 		-v|--verbose --preserve-context -Z --context=? --help --version`},
 	{"ionice", `-t|--ignore -h|--help -V|--version`},

@@ -75,6 +75,14 @@ func launched(argv []string) (inner []string, rebuilt bool) {
 // behindLauncher is launched for one of the launchers, whose options the program table knows.
 func behindLauncher(argv []string) (inner []string, rebuilt bool) {
 	invocation := program.Parse(argv)
+	if !oneOf(invocation.Name, "env", "xargs", "script") {
+		invocation = program.ParseInFull(argv) // Claude Code knows the others' options only in full.
+	}
+	if invocation.Name == "chrt" && len(invocation.Launch) > 1 && strings.HasPrefix(invocation.Launch[0], "-") {
+		// It also skips options after the priority.
+		isWord := func(word string) bool { return !strings.HasPrefix(word, "-") }
+		return invocation.Launch[max(1, slices.IndexFunc(invocation.Launch, isWord)):], false
+	}
 	if script, ok := invocation.Find(program.Script); ok {
 		return append(strings.Fields(script.Text), invocation.Launch...), true
 	}
