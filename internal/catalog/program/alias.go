@@ -1,5 +1,7 @@
 package program
 
+import "strings"
+
 // Aliases are the words that one program may take in several spellings: the names of its
 // subcommands, and the kinds of resource. The set keeps only one bit for each, chosen by a hash,
 // because the hook builds it on every call.
@@ -13,7 +15,6 @@ const aliasBits = 1 << 13
 func AliasesOf(name string) *Aliases {
 	aliases := &Aliases{}
 	aliases.addSubcommands(lookup(name).program)
-	aliases.add(resourceKinds)
 	return aliases
 }
 
@@ -26,6 +27,9 @@ func (a *Aliases) MayHold(word string) bool {
 func (a *Aliases) addSubcommands(p *Program) {
 	for i := range p.Commands {
 		a.add(p.Commands[i].Names)
+		if strings.HasPrefix(p.Commands[i].Operands, string(Resource)) {
+			a.add(resourceKinds)
+		}
 		a.addSubcommands(&p.Commands[i])
 	}
 }
