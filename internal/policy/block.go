@@ -37,8 +37,9 @@ type Entry struct {
 	Exceptions *Permissions
 	// Permitted are the rules of an allow entry.
 	Permitted *Permissions
+	// Meant are the rules of [Entry.Restrictions].
+	Meant []*rule.Rule
 
-	meant        []*rule.Rule
 	restrictions func() *Restrictions
 }
 
@@ -185,7 +186,7 @@ func NewEntry(m *machine.Machine, written *block.Entry) *Entry {
 			restricting = append(restricting, &asking)
 		}
 	}
-	e.meant = correct(m, restricting)
-	e.restrictions = sync.OnceValue(func() *Restrictions { return NewRestrictions(e.meant) })
+	e.Meant = correct(m, restricting)
+	e.restrictions = sync.OnceValue(func() *Restrictions { return NewRestrictions(e.Meant) })
 	return e
 }

@@ -24,7 +24,7 @@ func (p *Policy) WithBlock(restrictive []*Entry, waivers []*Waiver) *Policy {
 func (b *Block) restrictions() *Restrictions {
 	var rules []*rule.Rule
 	for _, e := range b.Restrictive {
-		rules = append(rules, e.meant...)
+		rules = append(rules, e.Meant...)
 	}
 	// A negation belongs to its own entry. Here it would undo the rules of others too.
 	return NewRestrictions(slices.DeleteFunc(rules, func(r *rule.Rule) bool { return strings.HasPrefix(r.Spec, "!") }))

@@ -21,7 +21,7 @@ func (p *Policy) Written() []*rule.Rule {
 func (p *Policy) Mentioned() []*rule.Rule {
 	rules := p.Enforced().DenyAndAsk()
 	for _, e := range p.Block().Restrictive {
-		rules = slices.Concat(rules, e.meant, e.Except)
+		rules = slices.Concat(rules, e.Meant, e.Except)
 	}
 	return rules
 }

@@ -94,7 +94,9 @@ func (d *disk) workAt(name string) *work {
 	if known := d.works[name]; known != nil {
 		return known
 	}
-	if d.machine.IsLink(name) {
+	// Most writes make a new file, and are spared the look at git's state.
+	_, err := d.machine.FS.Stat(name)
+	if machine.Absent(err) || d.machine.IsLink(name) {
 		return nil
 	}
 	return d.examine(name)

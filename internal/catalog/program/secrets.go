@@ -56,19 +56,22 @@ func (p *Program) marksSecret() bool {
 
 // secretReader lists programs that take a credential on their standard input. Where there are
 // words, one of them must be among the arguments.
-type secretReader struct{ names, words string }
+type secretReader struct {
+	names []string
+	words string
+}
 
 var secretReaders = [...]secretReader{
-	{names: "chpasswd cryptsetup htpasswd kinit passwd smbpasswd sshpass su vncpasswd"},
-	{names: "sudo", words: "-S -kS -Sk -Sv --stdin"},
-	{names: "docker podman gh glab wrangler", words: "secret login"},
-	{names: "flyctl gcloud", words: "secrets"},
-	{names: "cargo vault", words: "login"},
-	{names: "curl", words: "-K --config"},
-	{names: "git", words: "credential credential-store"},
-	{names: "openssl", words: "stdin -stdin"},
-	{names: "secret-tool", words: "store"},
-	{names: "vercel", words: "env"},
+	{names: []string{"chpasswd", "cryptsetup", "htpasswd", "kinit", "passwd", "smbpasswd", "sshpass", "su", "vncpasswd"}},
+	{names: []string{"sudo"}, words: "-S -kS -Sk -Sv --stdin"},
+	{names: []string{"docker", "podman", "gh", "glab", "wrangler"}, words: "secret login"},
+	{names: []string{"flyctl", "gcloud"}, words: "secrets"},
+	{names: []string{"cargo", "vault"}, words: "login"},
+	{names: []string{"curl"}, words: "-K --config"},
+	{names: []string{"git"}, words: "credential credential-store"},
+	{names: []string{"openssl"}, words: "stdin -stdin"},
+	{names: []string{"secret-tool"}, words: "store"},
+	{names: []string{"vercel"}, words: "env"},
 }
 
 // MayReadSecret reports whether [ReadsSecret] could hold for a program that a text names.
@@ -98,7 +101,7 @@ func ReadsSecret(argv []string) bool {
 func secretReaderNamed(name string) *secretReader {
 	name = lookup(name).canonical
 	for i := range secretReaders {
-		if findWord(secretReaders[i].names, name) != "" {
+		if slices.Contains(secretReaders[i].names, name) {
 			return &secretReaders[i]
 		}
 	}

@@ -118,6 +118,9 @@ func hasOperator(spec string) bool {
 
 // match tries the rules whose key is no word of the text, then its first word, and so on.
 func (x *commandIndex) match(text string) []*Rule {
+	if len(x.rules) == 0 {
+		return nil
+	}
 	var found []*Rule
 	collapsed := Collapse(text)
 	end := 0

@@ -22,12 +22,23 @@ type Set struct {
 	fold       func(string) string
 	bare       []*Rule
 	specified  map[string][]*Rule // by tool
-	names      func() Index
-	parameters func() map[parameterKey][]*Rule
-	commands   func() *commandIndex
-	domains    func() *domainIndex
-	reads      func() *Paths
-	edits      func() *Paths
+	names      lazy[Index]
+	parameters lazy[map[parameterKey][]*Rule]
+	commands   lazy[*commandIndex]
+	domains    lazy[*domainIndex]
+	reads      lazy[*Paths]
+	edits      lazy[*Paths]
+}
+
+// lazy is [sync.OnceValue] without its allocations, which the hook would pay for each index of each set.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(build func() T) T {
+	l.once.Do(func() { l.value = build() })
+	return l.value
 }
 
 // parameterKey finds the Tool(name:value) rules about one input, whose name is in upper case.
@@ -43,12 +54,6 @@ func NewSet(verdict Verdict, rules []*Rule) *Set {
 			s.specified[r.Tool] = append(s.specified[r.Tool], r)
 		}
 	}
-	s.names = sync.OnceValue(s.indexNames)
-	s.parameters = sync.OnceValue(s.indexParameters)
-	s.commands = sync.OnceValue(func() *commandIndex { return newCommandIndex(s.Specified(tool.Bash)) })
-	s.domains = sync.OnceValue(func() *domainIndex { return newDomainIndex(s.Specified(tool.WebFetch)) })
-	s.reads = sync.OnceValue(func() *Paths { return newPaths(s.Specified(tool.Read), s.fold, s.links) })
-	s.edits = sync.OnceValue(func() *Paths { return newPaths(s.Specified(tool.Edit), s.fold, s.links) })
 	return s
 }
 
@@ -63,7 +68,7 @@ func (s *Set) Bare(toolName string) []*Rule {
 	keys := []string{nameKey(toolName), ""} // Globs are filed under the empty key.
 	var found []*Rule
 	for _, key := range keys {
-		for i := range s.names().Lookup(key) {
+		for i := range s.names.get(s.indexNames).Lookup(key) {
 			if s.bare[i].NamesTool(toolName) {
 				found = append(found, s.bare[i])
 			}
@@ -79,8 +84,9 @@ func (s *Set) Parameters(toolName string, input map[string]any, ignoreCase bool)
 		return nil
 	}
 	var found []*Rule
+	parameters := s.parameters.get(s.indexParameters)
 	for name := range input {
-		for _, r := range s.parameters()[parameterKey{tool: toolName, input: upper(name)}] {
+		for _, r := range parameters[parameterKey{tool: toolName, input: upper(name)}] {
 			if r.matchesParameter(name, input[name], ignoreCase) {
 				found = append(found, r)
 			}
@@ -91,19 +97,27 @@ func (s *Set) Parameters(toolName string, input map[string]any, ignoreCase bool)
 }
 
 // Commands returns the Bash rules whose pattern covers the text.
-func (s *Set) Commands(text string) []*Rule { return s.commands().match(text) }
+func (s *Set) Commands(text string) []*Rule { return s.commands.get(s.indexCommands).match(text) }
 
 // JoinsCommands reports whether a Bash rule holds |, & or ;, and so could be about a whole line.
-func (s *Set) JoinsCommands() bool { return s.commands().joins }
+func (s *Set) JoinsCommands() bool { return s.commands.get(s.indexCommands).joins }
 
 // Domains returns the WebFetch rules that cover a host from weburl.Split.
-func (s *Set) Domains(host string) []*Rule { return s.domains().match(host) }
+func (s *Set) Domains(host string) []*Rule { return s.domains.get(s.indexDomains).match(host) }
 
 // Reads returns the Read(path) rules.
-func (s *Set) Reads() *Paths { return s.reads() }
+func (s *Set) Reads() *Paths { return s.reads.get(s.indexReads) }
 
 // Edits returns the Edit(path) rules.
-func (s *Set) Edits() *Paths { return s.edits() }
+func (s *Set) Edits() *Paths { return s.edits.get(s.indexEdits) }
+
+func (s *Set) indexCommands() *commandIndex { return newCommandIndex(s.Specified(tool.Bash)) }
+
+func (s *Set) indexDomains() *domainIndex { return newDomainIndex(s.Specified(tool.WebFetch)) }
+
+func (s *Set) indexReads() *Paths { return newPaths(s.Specified(tool.Read), s.fold, s.links) }
+
+func (s *Set) indexEdits() *Paths { return newPaths(s.Specified(tool.Edit), s.fold, s.links) }
 
 func (s *Set) indexNames() Index {
 	return NewIndex(len(s.bare), func(i int) string {

@@ -33,7 +33,7 @@ func (c *check) commands(effects *effect.Analysis, rules *policy.Restrictions) {
 		isNewPart := i == 0 || effects.Runs[i-1].Offset != run.Offset
 		if run.Via != nil {
 			certain = append(matchWritten(rules.Sets, run), certain...)
-			if len(certain) > 0 && c.onlyCleansUp(run) {
+			if len(certain) > 0 && c.trial == nil && c.onlyCleansUp(run) {
 				continue
 			}
 		} else if isNewPart {

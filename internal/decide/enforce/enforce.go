@@ -37,8 +37,8 @@ type check struct {
 
 	// entry is the entry of the guardrail block whose rules are being tried, if any.
 	entry *policy.Entry
-	// isTrial is set while the rules of all entries are tried together, without their conditions.
-	isTrial bool
+	// trial is set while the rules of all entries are tried together, without their conditions.
+	trial *trial
 
 	// followed is the line with its scripts and tasks, or nil if it runs none.
 	followed *effect.Analysis

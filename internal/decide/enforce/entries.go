@@ -18,23 +18,19 @@ import (
 // entries holds the call against the deny and ask entries of the guardrail block.
 func (c *check) entries() {
 	b := c.Policy.Block()
-	// Trying all their rules together spares most calls the look at each entry.
-	if len(b.Restrictive) == 0 || !MayMeet(c.Request, b.All()) {
+	if len(b.Restrictive) == 0 {
 		return
 	}
+	// Trying all their rules together spares a call the look at most entries.
+	tried := try(c.Request, b.All())
 	// Each is judged apart, so that no entry's exception or condition can hide what another covers.
 	for _, entry := range b.Restrictive {
-		c.entry = entry
-		c.entryRules(entry.Restrictions())
+		if tried.concerns(entry) {
+			c.entry = entry
+			c.entryRules(entry.Restrictions())
+		}
 	}
 	c.entry = nil
-}
-
-// MayMeet reports whether anything that a call does may fall under some deny or ask rules.
-func MayMeet(r *policy.Request, rules *policy.Restrictions) bool {
-	trial := check{Request: r, isTrial: true}
-	trial.entryRules(rules)
-	return len(trial.reasons) > 0
 }
 
 // entryRules is [check.rules] with the two things that only an entry needs.
@@ -50,7 +46,7 @@ func (c *check) entryRules(rules *policy.Restrictions) {
 }
 
 // triesEntryRules reports whether the rules at hand are those of entries, which Claude Code does not see.
-func (c *check) triesEntryRules() bool { return c.entry != nil || c.isTrial }
+func (c *check) triesEntryRules() bool { return c.entry != nil || c.trial != nil }
 
 // hasExceptions reports whether the rules at hand are those of one entry that has exceptions.
 func (c *check) hasExceptions() bool { return c.entry != nil && len(c.entry.Except) > 0 }
@@ -117,7 +113,9 @@ func (c *check) unknownHosts(set *rule.Set) {
 
 // applyEntry says whether the entry that is being judged applies to a match of one of its rules.
 func (c *check) applyEntry(m match, r *rule.Rule, run int) (entries.Truth, *policy.EntryMatch) {
-	if run != entries.NoRun && !m.isRedirection() && does.Rehearses(&c.Effects().Runs[run]) {
+	// A rule about the command has had this test already, unless it names the rehearsal.
+	isUntested := !m.isAboutCommand() || namesRehearsal(r)
+	if isUntested && run != entries.NoRun && !m.isRedirection() && does.Rehearses(&c.Effects().Runs[run]) {
 		return entries.No, nil
 	}
 	truth := entries.Yes

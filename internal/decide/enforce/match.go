@@ -30,18 +30,25 @@ type match struct {
 
 func (m match) isRedirection() bool { return m.file != nil && m.file.Redirected }
 
+func (m match) isAboutCommand() bool {
+	return m.site.Command() != entries.NoRun && m.file == nil && m.host == nil
+}
+
 // matched turns a match into objections. No other code in this package gives a rule's verdict, so
 // this is where waivers, exceptions and conditions apply.
 func (c *check) matched(m match) {
-	if len(m.rules) == 0 {
+	if len(m.rules) == 0 || (c.trial != nil && c.trial.hasMetAll(m.rules)) {
 		return
 	}
 	run := m.site.Command()
 	rules := c.withoutWaived(m.rules, run)
 	// A dry run may still read a file or reach a host, so only the rules about commands let it pass.
-	isAboutCommand := run != entries.NoRun && m.file == nil && m.host == nil
-	if isAboutCommand && does.Rehearses(&c.Effects().Runs[run]) {
+	if m.isAboutCommand() && does.Rehearses(&c.Effects().Runs[run]) {
 		rules = slices.DeleteFunc(slices.Clone(rules), func(r *rule.Rule) bool { return !namesRehearsal(r) })
+	}
+	if c.trial != nil {
+		c.trial.meet(rules)
+		return
 	}
 	for _, r := range rules {
 		reason := policy.Reason{
