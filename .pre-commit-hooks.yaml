@@ -1,4 +1,4 @@
-# Each runs when a commit touches the agent configuration of a project or a standard. See docs/lint.md.
+# Each runs when a commit touches the agent configuration of a project or a standard. See docs/reference/lint.md.
 - id: guardrail-lint
   name: guardrail lint
   description: Find the rules, hooks and files that do not do what they say.

@@ -210,13 +210,13 @@ func TestDiscardedNamesItsDenies(t *testing.T) {
 }
 
 func TestDocsListEveryCode(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/lint.md")
+	page, err := os.ReadFile("../../../docs/reference/lint.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, code := range lint.Codes() {
 		if !strings.Contains(string(page), "| `"+string(code.Name)+"` |") {
-			t.Errorf("docs/lint.md has no row for %s", code.Name)
+			t.Errorf("docs/reference/lint.md has no row for %s", code.Name)
 		}
 	}
 }

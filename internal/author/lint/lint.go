@@ -5,7 +5,7 @@
 //
 // A check is one function in one of the tables ruleChecks, hookChecks, agentChecks and
 // settingsChecks. block.go applies those of a rule to the guardrail block.
-// A new code is a row of codes, and of docs/lint.md.
+// A new code is a row of codes, and of docs/reference/lint.md.
 package lint
 
 import (
