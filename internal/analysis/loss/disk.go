@@ -35,6 +35,7 @@ type disk struct {
 	// err is the first error since the command that is being applied began.
 	err error
 
+	realPaths map[string]string
 	zoneRoots map[string]zone
 	folders   map[string]*folder
 	checkouts map[checkoutKey]*checkout
@@ -48,6 +49,7 @@ func newDisk(m *machine.Machine, start string) *disk {
 		machine:   m,
 		start:     start,
 		started:   time.Now(),
+		realPaths: map[string]string{},
 		folders:   map[string]*folder{},
 		checkouts: map[checkoutKey]*checkout{},
 		stores:    map[string]*store{},
@@ -84,9 +86,16 @@ func (d *disk) isLate() bool { return time.Since(d.started) > maxTime }
 func (d *disk) resolve(name string, followsLast bool) string {
 	dir, last := path.Split(name)
 	if followsLast || last == "" || last == "." || last == ".." {
-		return d.machine.Resolve(name)
+		return d.realPath(name)
 	}
-	return path.Join(d.machine.Resolve(dir), last)
+	return path.Join(d.realPath(dir), last)
+}
+
+func (d *disk) realPath(name string) string {
+	if d.realPaths[name] == "" {
+		d.realPaths[name] = d.machine.Resolve(name)
+	}
+	return d.realPaths[name]
 }
 
 // workAt returns the work in a file, or nil. The folders of its path are no symlinks.

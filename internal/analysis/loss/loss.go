@@ -28,8 +28,9 @@ type Line struct {
 	files map[int][]*effect.File
 	// isStep marks the runs that the line's history holds.
 	isStep []bool
-	// followsPlacing marks the effects before which the line may put work where the disk has none.
-	followsPlacing map[*effect.File]bool
+	// firstPlacing is the first run that may put work at a path which its effects do not name.
+	firstPlacing int
+	copies       *destinations
 
 	findings map[int]does.Finding
 	// latest is kept because the next command to be judged nearly always goes on from it.
@@ -42,27 +43,23 @@ func Of(m *machine.Machine, start string, effects *effect.Analysis) *Line {
 		return nil
 	}
 	l := &Line{
-		Analysis:       effects,
-		disk:           newDisk(m, start),
-		files:          map[int][]*effect.File{},
-		followsPlacing: map[*effect.File]bool{},
-		findings:       map[int]does.Finding{},
+		Analysis:     effects,
+		disk:         newDisk(m, start),
+		files:        map[int][]*effect.File{},
+		firstPlacing: len(effects.Runs),
+		findings:     map[int]does.Finding{},
 	}
-	firstPlacing := len(effects.Runs)
 	for i := range effects.Runs {
 		run := &effects.Runs[i]
 		l.isStep = append(l.isStep, run.MovesContent())
 		isGitPlacing := run.Is("git reset") || run.Is("git diff") || run.Word(0) == "stash"
 		if isGitPlacing || run.Archives() || run.Passes() {
-			firstPlacing = min(firstPlacing, i)
+			l.firstPlacing = min(l.firstPlacing, i)
 		}
 	}
-	hasCopied := false
 	for i := range effects.Files {
 		file := &effects.Files[i]
 		l.files[file.Command()] = append(l.files[file.Command()], file)
-		l.followsPlacing[file] = hasCopied || file.Command() > firstPlacing
-		hasCopied = hasCopied || file.Source != ""
 	}
 	return l
 }
@@ -119,10 +116,9 @@ func (l *Line) judge(run int) does.Finding {
 		return nothing
 	}
 	defer l.disk.close()
-	orders, areAll := l.orders(run)
 	finding := nothing
-	isCertain := areAll
-	for _, order := range orders {
+	isCertain := true
+	for _, order := range l.orders(run) {
 		w := l.worldAfter(order)
 		w.apply(run)
 		found := w.judge()
@@ -152,12 +148,20 @@ func (l *Line) mayReachWork(file *effect.File) bool {
 	if !isDestructive(file) || isPlainMove {
 		return false
 	}
-	if l.followsPlacing[file] || file.Pattern != "" || !effect.Known(file.Path) {
+	if file.Command() > l.firstPlacing || !isOnePath(file) {
 		return true
 	}
-	m := l.disk.machine
-	return m.Exists(file.Path) && !l.disk.isAllTemporary(m.Resolve(file.Path))
+	name := l.disk.resolve(file.Path, true)
+	if l.copies == nil {
+		l.copies = l.findDestinations()
+	}
+	if l.copies.overlap(file, name) || l.copies.overlap(file, l.disk.resolve(file.Path, false)) {
+		return true
+	}
+	return l.disk.machine.Exists(file.Path) && !l.disk.isAllTemporary(name)
 }
+
+func isOnePath(file *effect.File) bool { return file.Pattern == "" && effect.Known(file.Path) }
 
 // ByShell says what an effect that no command has destroys, as that of "> file". Nil is all such effects.
 func (l *Line) ByShell(file *effect.File) does.Finding {

@@ -24,9 +24,8 @@ func (t *trail) last() int {
 	return t.run
 }
 
-// orders returns each list of runs that may come before one, and reports whether those are all.
-// A command that is reached is taken to succeed.
-func (l *Line) orders(run int) (orders [][]int, areAll bool) {
+// orders returns each list of runs that may come before one. A command that is reached is taken to succeed.
+func (l *Line) orders(run int) (orders [][]int) {
 	known := map[trail]*trail{}
 	extend := func(before *trail, step int) ([]*trail, bool) {
 		key := trail{run: step, before: before}
@@ -38,7 +37,7 @@ func (l *Line) orders(run int) (orders [][]int, areAll bool) {
 	passes := func(test *effect.FileTest) bool { return l.surelyPasses(test, run) }
 	trails, areAll := effect.ReplayWithout(&l.Effects, run, nil, extend, passes)
 	if !areAll {
-		return [][]int{l.orderOf(nil, run)}, false
+		return l.extremes(run)
 	}
 	for _, t := range trails {
 		if !l.surelyGoesOn(t, trails) {
@@ -46,9 +45,20 @@ func (l *Line) orders(run int) (orders [][]int, areAll bool) {
 		}
 	}
 	if len(orders) > maxOrders {
-		return [][]int{l.orderOf(nil, run), orders[len(orders)-1]}, false
+		return l.extremes(run)
 	}
-	return orders, true
+	return orders
+}
+
+// extremes stands in for more orders than can be followed: none of the earlier steps has run, or all have.
+func (l *Line) extremes(end int) [][]int {
+	var all *trail
+	for run := range end {
+		if l.isStep[run] && !l.isAlternative(run, end) {
+			all = &trail{run: run, before: all}
+		}
+	}
+	return [][]int{l.orderOf(nil, end), l.orderOf(all, end)}
 }
 
 // surelyPasses reports whether a file is there, and the line cannot have removed it before a run.
@@ -119,14 +129,17 @@ func (l *Line) orderOf(t *trail, end int) (order []int) {
 		order = append(order, t.run)
 	}
 	for run := range end {
-		// A command is recorded once for each folder that the line may be in by then.
-		isAlternative := l.Runs[run].Offset == l.Runs[end].Offset && l.Runs[run].Dir != l.Runs[end].Dir
-		if len(l.files[run]) > 0 && !l.isStep[run] && !isAlternative {
+		if len(l.files[run]) > 0 && !l.isStep[run] && !l.isAlternative(run, end) {
 			order = append(order, run)
 		}
 	}
 	slices.Sort(order)
 	return slices.Compact(order)
+}
+
+// isAlternative reports whether two runs are one command, which is recorded for each folder that the line may be in.
+func (l *Line) isAlternative(first, second int) bool {
+	return l.Runs[first].Offset == l.Runs[second].Offset && l.Runs[first].Dir != l.Runs[second].Dir
 }
 
 // runsBefore returns the runs that come before an effect on a file.
