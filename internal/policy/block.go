@@ -117,6 +117,11 @@ func (f Fact) String() string {
 	return text
 }
 
+// DescribesConsequence reports whether the fact is a known consequence, which its source puts in words.
+func (f Fact) DescribesConsequence() bool {
+	return f.Name == block.Does && f.Value != "" && f.Source != ""
+}
+
 // EntryMatch is an entry that applies to a part of a call, with the facts that its conditions looked at.
 type EntryMatch struct {
 	*Entry

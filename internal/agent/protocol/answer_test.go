@@ -195,6 +195,18 @@ func TestTheReasonSaysWhenClaudeCodeIgnoresTheRule(t *testing.T) {
 	}
 }
 
+func TestTheReasonLeadsWithTheConsequence(t *testing.T) {
+	m := newMachine("linux", files{"/p/.claude/settings.json": `{
+		"permissions": {"ask": ["Bash(psql *)"]},
+		"guardrail": {"ask": [{"rule": "Bash", "when": {"does": "drop-data"}}]}}`})
+	reply, _ := answer(m, `{"cwd": "/p", "tool_name": "Bash", "tool_input": {"command": "psql -c 'TRUNCATE users'"}}`)
+	consequence := strings.Index(reply.Stdout, "users (drop-data)")
+	firstRule := strings.Index(reply.Stdout, ".claude/settings.json:")
+	if consequence < 0 || consequence > firstRule {
+		t.Errorf("got %+v, want the consequence before any rule", reply)
+	}
+}
+
 func TestPayloadLimit(t *testing.T) {
 	for size, want := range map[int]string{20 << 20: "silence", MaxPayload: "failure"} {
 		const start = `{"tool_name": "Write", "tool_input": {"file_path": "/p/a", "content": "`

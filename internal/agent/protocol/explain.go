@@ -25,7 +25,10 @@ func explain(p *policy.Policy, reasons policy.Reasons) string {
 		lines[0] = "guardrail: the policy refuses this call."
 	}
 	reasons = slices.DeleteFunc(slices.Clone(reasons), func(r policy.Reason) bool { return r.Verdict == rule.Allow })
-	slices.SortStableFunc(reasons, func(a, b policy.Reason) int { return cmp.Compare(a.Verdict, b.Verdict) })
+	// Of equal verdicts, what would be lost or shown is read first.
+	slices.SortStableFunc(reasons, func(a, b policy.Reason) int {
+		return cmp.Or(cmp.Compare(a.Verdict, b.Verdict), cmp.Compare(len(consequences(b)), len(consequences(a))))
+	})
 	hinted := false
 	for _, reason := range reasons[:min(len(reasons), maxReasons)] {
 		line := "- " + describe(p, reason)
@@ -42,9 +45,12 @@ func explain(p *policy.Policy, reasons policy.Reasons) string {
 
 func describe(p *policy.Policy, reason policy.Reason) string {
 	var clauses []string
-	verb := "matches"
 	if reason.Text != "" {
 		clauses = append(clauses, brief(reason.Text))
+	}
+	clauses = append(clauses, consequences(reason)...)
+	verb := "matches"
+	if len(clauses) > 0 {
 		verb = "see"
 	}
 	if r := reason.Rule; r != nil {
@@ -57,7 +63,9 @@ func describe(p *policy.Policy, reason policy.Reason) string {
 	}
 	if reason.Entry != nil {
 		for _, fact := range reason.Entry.Facts {
-			clauses = append(clauses, brief(fact.String()))
+			if !fact.DescribesConsequence() {
+				clauses = append(clauses, brief(fact.String()))
+			}
 		}
 	}
 	var text strings.Builder
@@ -77,6 +85,19 @@ func describe(p *policy.Policy, reason policy.Reason) string {
 		text.WriteString("\n  " + redact.Brief(strings.TrimSuffix(line, "\n"), 2000))
 	}
 	return text.String()
+}
+
+// consequences says what a command would lose, show or wipe, as in "wipes every row of users (drop-data)".
+func consequences(reason policy.Reason) (clauses []string) {
+	if reason.Entry == nil {
+		return nil
+	}
+	for _, fact := range reason.Entry.Facts {
+		if fact.DescribesConsequence() {
+			clauses = append(clauses, brief(fact.Source)+" ("+fact.Value+")")
+		}
+	}
+	return clauses
 }
 
 func brief(text string) string { return redact.Brief(text, 300) }
