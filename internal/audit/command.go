@@ -29,7 +29,9 @@ func startOfCommand(command string) string {
 	return kept
 }
 
-func mayWriteText(command string) bool { return containsAnyOf(command, "<<", "echo", "printf") }
+func mayWriteText(command string) bool {
+	return containsAnyOf(command, "<<", "echo", "printf", "print ")
+}
 
 func mayWriteInPowerShell(command string) bool {
 	return containsAnyOf(strings.ToLower(command), ">", "-content", "out-file", "write")
@@ -49,15 +51,16 @@ func keptCommand(script *shell.Script) string {
 	if isShortLine && !mayWriteText(script.Source) {
 		return script.Source
 	}
-	c := cutter{source: script.Source}
+	c := cutter{source: script.Source, dialect: script.Dialect}
 	c.walk(script.File, false)
 	return c.result()
 }
 
 // cutter finds what to leave out of a command line.
 type cutter struct {
-	source string
-	cuts   []cut
+	source  string
+	dialect shell.Dialect
+	cuts    []cut
 	// redirectedByExec is set once exec has sent all further output to a file.
 	redirectedByExec bool
 }
@@ -139,9 +142,12 @@ func isSubstitutedCommand(part syntax.WordPart) bool {
 	return ok
 }
 
-// cutPrinted cuts the words that follow echo or printf, and keeps a redirection between them.
+// cutPrinted cuts the words that follow echo, printf or zsh's print, and keeps a redirection between them.
 func (c *cutter) cutPrinted(words []*syntax.Word) {
 	printer := slices.IndexFunc(words, isEchoOrPrintf)
+	if len(words) > 0 && words[0].Lit() == "print" {
+		printer = 0 // Further on, the word is more often a subcommand.
+	}
 	if printer < 0 {
 		return
 	}
@@ -197,7 +203,7 @@ func (c *cutter) shorten(start, end int) {
 	// Only a text that is shorter than its script is parsed again, so the recursion ends.
 	mayBeScript := len(text) < len(c.source) && strings.ContainsAny(text, "<>|")
 	if mayBeScript && mayWriteText(text) {
-		c.cut(start, end, keptCommand(shell.Parse(text)))
+		c.cut(start, end, keptCommand(c.dialect.Parse(text)))
 	}
 }
 

@@ -50,7 +50,7 @@ func keptMainInput(r *policy.Request, name string) string {
 }
 
 // Command returns a call's shell line without its secrets, and without what could be a file's content.
-func Command(r *policy.Request) string { return maskedCommand(keptCommand(r.Script), r.Effects()) }
+func Command(r *policy.Request) string { return maskedCommand(keptCommand(r.Line()), r.Effects()) }
 
 // otherNames returns, in order, the first few names of the inputs besides the main one.
 func otherNames(input map[string]any, main string) []string {

@@ -32,6 +32,7 @@ func newMachine(settings string) *machine.Machine {
 	for i := range 100 {
 		files.AddFile("/p/many/"+strconv.Itoa(i), nil, 0o644)
 	}
+	files.AddFile("/bin/zsh", nil, 0o755)
 	files.AddLink("/p/link", "keys/id.pem")
 	files.AddFile("/p/.claude/settings.json", []byte(settings), 0o644)
 	m := &machine.Machine{FS: files, OS: "linux", Dir: "/p", ManagedDir: "/managed"}
@@ -75,6 +76,12 @@ func TestCommandsLoseContentAndKeepTheirShape(t *testing.T) {
 	for _, c := range []struct{ command, want string }{
 		{"git status && echo done", "git status && echo done"},
 		{"echo a 2>err >/dev/null; echo b >&2 | wc", "echo a 2>err >/dev/null; echo b >&2 | wc"},
+		{"print -r -- CONTENT >| f", "print [omitted] >| f"},
+		{"for f (a b) echo CONTENT >>! $f:r", "for f (a b) echo [omitted] >>! $f:r"},
+		{"repeat 2 { cat =(ls) <<<CONTENT }", "repeat 2 { cat =(ls) <<<[omitted] }"},
+		{"repeat 2 mysql -pCONTENT *(.)", "repeat 2 mysql -p[redacted] *(.)"},
+		{"for h (a b) mysql -pCONTENT", "for h (a b) mysql -p[redacted]"},
+		{"() { noglob =curl -u me:CONTENT $1 } a", "() { noglob =curl -u me:[redacted] $1 } a"},
 		{"make \\\n  all\nls", "make \\\n  all\nls"},
 		{"cat > f <<EOF && ls\nCONTENT $HOME\nCONTENT\nEOF\npwd", "cat > f <<EOF && ls\n[omitted]\nEOF\npwd"},
 		{"cat <<-'A' <<B\n\tCONTENT\n\tA\nCONTENT\nB", "cat <<-'A' <<B\n[omitted]\n\tA\n[omitted]\nB"},

@@ -10,6 +10,10 @@ type Capabilities struct {
 	OwnServers bool
 	// OwnMainThread is set when the "agent" setting and --agent do not apply to the main thread.
 	OwnMainThread bool
+	// OwnShell is set when the agent chooses its shell in ways that guardrail cannot see.
+	OwnShell bool
+	// OnlyBash is set when it runs every line in Bash, whatever the user's shell is.
+	OnlyBash bool
 	// PlainSearch is set when the Grep tool shows denied files too, and grep in the shell is the system's.
 	PlainSearch bool
 	// LooseInputs is set when a tool may read the names and values of its inputs in any case.
@@ -27,6 +31,7 @@ func OtherAgent() Capabilities {
 		OwnTools:         true,
 		OwnServers:       true,
 		OwnMainThread:    true,
+		OwnShell:         true,
 		PlainSearch:      true,
 		LooseInputs:      true,
 		WritesToSymlinks: true,

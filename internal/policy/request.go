@@ -28,6 +28,7 @@ type Request struct {
 	Planning bool
 
 	resolved [6]resolvedPath // the paths last asked about, the latest first
+	line     *shell.Script
 	effects  *effect.Analysis
 	followed *effect.Analysis
 	losses   losses
@@ -144,7 +145,7 @@ func (r *Request) analyze(follow bool, observer effect.Observer) *effect.Analysi
 	if r.Entry().Kind == tool.RunsPowerShell {
 		return shell.AnalyzePowerShell(r.Main(), environment)
 	}
-	return shell.Analyze(r.Script, environment)
+	return shell.Analyze(r.Line(), environment)
 }
 
 // Environment returns where the call's command line is run.

@@ -281,7 +281,9 @@ func TestEveryAgentGetsTheSameObjections(t *testing.T) {
 				}
 				for _, agent := range append(others, "vscode") {
 					payload := inTheFormOf(agent, p.Start, call)
-					if payload == "" {
+					// These two run Bash, whatever the user's shell is.
+					runsOtherShell := s.Env["SHELL"] != "" && (agent == "gemini" || agent == "copilot")
+					if payload == "" || runsOtherShell {
 						continue
 					}
 					compared++

@@ -40,6 +40,7 @@ func readCopilot(m *machine.Machine, payload *jsondoc.Value) (*Event, error) {
 	t.Session = payload.Get("sessionId").Str()
 	switch tool := cmp.Or(payload.Get("toolName"), payload.Get("tool_name")).Str(); tool {
 	case "bash":
+		t.Capabilities.OnlyBash = true
 		t.shell("Bash", t.need("command"), "")
 	case "Bash": // Under Claude Code's names, PowerShell is called so too.
 		t.terminal(t.need("command"), "")

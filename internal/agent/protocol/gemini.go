@@ -42,6 +42,7 @@ func readGemini(m *machine.Machine, payload *jsondoc.Value) (*Event, error) {
 	}
 	switch tool := payload.Get("tool_name").Str(); tool {
 	case "run_shell_command":
+		t.Capabilities.OnlyBash = true
 		for _, dir := range geminiPaths(t.text("dir_path")) {
 			t.terminal(t.need("command"), dir)
 		}

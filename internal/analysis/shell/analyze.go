@@ -108,6 +108,12 @@ type context struct {
 	inSource effect.InputSource // of in
 	errors   *output            // where the standard error goes, under an observer
 
+	// starts is the dialect of the shell text that the running program is given.
+	starts Dialect
+	// stageStatement is the stage of a pipeline that is running. feedsPipe is set unless it is the last.
+	stageStatement *syntax.Stmt
+	feedsPipe      bool
+
 	pipeline, stage int
 	launched        bool       // by a program or a child shell
 	elsewhere       bool       // on another machine

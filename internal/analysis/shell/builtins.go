@@ -45,6 +45,9 @@ func (a *analyzer) builtin(c *command) ([]state, bool) {
 
 // changeSettings runs a builtin that sets variables or options, and reports whether it is one.
 func (a *analyzer) changeSettings(c *command, s *state) bool {
+	if a.inZsh() && a.zshSettings(c, s) {
+		return true
+	}
 	args := c.words[1:]
 	switch c.words[0] {
 	case "trap":

@@ -110,6 +110,9 @@ func (a *analyzer) runInFile(words, assignments []string, s state, isGuessed boo
 // run analyses a command, and returns the states that it leaves the shell in.
 func (a *analyzer) run(words, assignments []string, s state) []state {
 	a.takePending(&s)
+	if a.inZsh() {
+		words = a.commonSpelling(words, &s)
+	}
 	if effect.IsGlob(words[0]) {
 		taken := a.taken
 		for _, name := range a.Expand(s.dir, words[0]) {
@@ -250,6 +253,10 @@ func (a *analyzer) programName(word string) string {
 func (a *analyzer) program(c *command) {
 	outer := a.context
 	handler := c.handler()
+	a.starts = DialectOf(c.Name)
+	if a.starts == Zsh {
+		a.takeZshOptions(c.words[1:], &c.state)
+	}
 	a.followTasks(c)
 	a.followProgram(c)
 	c.dir = a.workDir(c.Invocation, c.words, c.dir)

@@ -226,7 +226,7 @@ func (a *analyzer) matchesWord(subject string, word *syntax.Word, s *state) stat
 	pattern := strings.Join(f.fields, " ")
 	isExtended := slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
 		_, isExtended := part.(*syntax.ExtGlob)
-		return isExtended
+		return isExtended || (a.inZsh() && isZshPattern(part))
 	})
 	a.spend(len(subject) * len(pattern) / 8)
 	switch {

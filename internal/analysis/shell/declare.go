@@ -84,7 +84,10 @@ func (a *analyzer) declareValue(d declaration, name string, v variable, s *state
 	if d.exports() && strings.Contains(d.letters, "f") {
 		a.exportFunction(name)
 	}
-	onlyInFunctions := d.builtin == "local"
+	if a.inZsh() && strings.Contains(d.letters, "A") {
+		s.set(associativePrefix + name)
+	}
+	onlyInFunctions := d.builtin == "local" && !a.inZsh()
 	if strings.ContainsAny(d.letters, "fFp") || (onlyInFunctions && a.frame == nil) {
 		return // It is about functions, it only prints, or it fails.
 	}

@@ -67,6 +67,10 @@ func startsEscapable(text string, inDoubleQuotes bool) bool {
 func (a *analyzer) fields(words []*syntax.Word, s *state) []string {
 	f := splitter{fields: make([]string, 0, len(words))}
 	for _, word := range words {
+		if a.inZsh() {
+			f.fields = append(f.fields, a.zshFields(word, s)...)
+			continue
+		}
 		if text, ok := plainText(word); ok {
 			a.spend(wordCost + len(text))
 			f.fields = append(f.fields, effect.MarkWildcards(text))
@@ -154,8 +158,11 @@ func longCount(brace *syntax.BraceExp) bool {
 
 // parts expands the parts of one word into f.
 func (a *analyzer) parts(parts []syntax.WordPart, f *splitter, s *state, quoted bool) {
-	for i, part := range parts {
+	for i, part := range a.withModifiers(parts) {
 		a.spend(wordCost)
+		if a.inZsh() && a.zshPart(part, f, s, quoted) {
+			continue
+		}
 		switch part := part.(type) {
 		case *syntax.Lit:
 			a.spend(len(part.Value))
@@ -237,6 +244,11 @@ func (a *analyzer) tilde(text string, f *splitter, s *state) string {
 	}
 	user, _, _ := strings.Cut(text[1:], "/")
 	home := a.value(s, "HOME")
+	// To zsh, a variable that holds an absolute path is a name for that folder.
+	if folder, _ := s.variables.Variable(user); a.inZsh() && path.IsAbs(folder) {
+		f.add(folder)
+		return text[1+len(user):]
+	}
 	switch user {
 	case "", path.Base(home):
 		f.add(home)

@@ -52,13 +52,18 @@ func (a *analyzer) statement(stmt *syntax.Stmt, s state) []state {
 	a.locate(stmt)
 	firstOpened := len(a.Files)
 	s.history = s.settled()
-	target := a.redirect(stmt.Redirs, &s)
+	var target destination
+	if a.inZsh() && len(stmt.Redirs) > 0 {
+		target = a.redirectAll(stmt, &s)
+	} else {
+		target = a.redirect(stmt.Redirs, &s)
+	}
 	afterOpened := len(a.Files)
 	a.takePending(&s)
 	taken := a.taken
 	a.tested = a.tested || stmt.Negated
 	states := a.command(stmt.Cmd, s)
-	if stmt.Background {
+	if stmt.Background || stmt.Disown {
 		a.taken = taken
 		states = only(s)
 	}
@@ -121,7 +126,7 @@ func (a *analyzer) command(cmd syntax.Command, s state) []state {
 	}
 	switch cmd := cmd.(type) {
 	case nil:
-		a.printFiles(a.in, a.inFiles) // $(<file)
+		a.nullCommand(s) // $(<file)
 	case *syntax.CallExpr:
 		return a.simple(cmd, s)
 	case *syntax.DeclClause:
@@ -141,7 +146,14 @@ func (a *analyzer) command(cmd syntax.Command, s state) []state {
 	case *syntax.ForClause:
 		return a.forLoop(cmd, s)
 	case *syntax.FuncDecl:
+		if cmd.Name == nil {
+			return a.unnamedFunction(cmd, s)
+		}
 		a.define(cmd)
+	case *syntax.RepeatClause:
+		return a.repeatClause(cmd, s)
+	case *syntax.TryClause:
+		return a.tryClause(cmd, s)
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
 			return a.statement(cmd.Stmt, s)
@@ -161,8 +173,7 @@ func (a *analyzer) command(cmd syntax.Command, s state) []state {
 
 func (a *analyzer) binary(cmd *syntax.BinaryCmd, s state) []state {
 	if isPipe(cmd) {
-		s.history = a.pipe(cmd, s)
-		return only(s)
+		return a.pipe(cmd, s)
 	}
 	first := byStatus(a.statement(cmd.X, s))
 	taking := first.succeeded
@@ -194,7 +205,7 @@ func stagesOf(cmd *syntax.BinaryCmd) (stages []*syntax.Stmt) {
 
 // pipe runs each stage in a subshell, fed with what the one before it printed. The stages
 // run side by side, so what one of them switches is only possible for the others.
-func (a *analyzer) pipe(cmd *syntax.BinaryCmd, s state) history {
+func (a *analyzer) pipe(cmd *syntax.BinaryCmd, s state) []state {
 	stages := stagesOf(cmd)
 	last := len(stages) - 1
 	a.pipelines++
@@ -206,6 +217,8 @@ func (a *analyzer) pipe(cmd *syntax.BinaryCmd, s state) history {
 	var takenByFirst int
 	for i, stage := range stages[:last] {
 		a.out = &output{}
+		a.stageStatement = stage
+		a.feedsPipe = true
 		ends := a.statement(stage, s)
 		if i == 0 {
 			afterFirst = historyOf(ends).settled()
@@ -218,9 +231,18 @@ func (a *analyzer) pipe(cmd *syntax.BinaryCmd, s state) history {
 		a.stage++
 	}
 	a.out = final
-	a.statement(stages[last], s)
+	a.stageStatement = stages[last]
+	a.feedsPipe = false
+	ends := a.statement(stages[last], s)
 	a.taken = takenByFirst
-	return afterFirst
+	// Only zsh runs the last stage itself, and so keeps its variables and its folder.
+	if !a.inZsh() {
+		ends = only(s)
+	}
+	for i := range ends {
+		ends[i].history = afterFirst
+	}
+	return ends
 }
 
 func (a *analyzer) ifClause(clause *syntax.IfClause, states []state) (after []state) {

@@ -189,7 +189,7 @@ func (a *analyzer) enter(place tasks.Place, file scriptFile, s state) bool {
 		a.follower.out = a.out
 	}
 	a.noteRead(place.File)
-	a.script = parse(text)
+	a.script = file.dialect.parse(text)
 	a.call = nil
 	a.nesting = 0
 	offset := len(a.line.Source) + a.follower.size

@@ -17,6 +17,8 @@ type scriptFile struct {
 	path string // of the file whose text it has
 	name string // as it is called, which is its $0
 	text string
+	// dialect is that of the shell which reads it.
+	dialect Dialect
 }
 
 // findScript returns the script that a word names, if it is one to follow.
@@ -82,6 +84,7 @@ func (a *analyzer) followProgram(c *command) {
 			return
 		}
 		if options, isShell := shebangShell(file.text); isShell {
+			a.starts = shebangDialect(file.text)
 			a.runScript(c, file, options, c.words[1:])
 		}
 	})
@@ -97,6 +100,17 @@ func shebangShell(script string) (options []string, isShell bool) {
 	}
 	i := slices.IndexFunc(words, func(word string) bool { return program.Parse([]string{word}).Trait(program.Shell) })
 	return words[i+1:], i >= 0
+}
+
+// shebangDialect returns the dialect of the shell that a script's #! line names.
+func shebangDialect(script string) Dialect {
+	first, _, _ := strings.Cut(script, "\n")
+	interpreter, hasShebang := strings.CutPrefix(first, "#!")
+	namesZsh := func(word string) bool { return DialectOf(path.Base(word)) == Zsh }
+	if hasShebang && slices.ContainsFunc(strings.Fields(interpreter), namesZsh) {
+		return Zsh
+	}
+	return Bash
 }
 
 // followShellFile follows the file that a shell is given, as in "bash -e deploy.sh prod".
@@ -143,6 +157,10 @@ func (a *analyzer) runScript(c *command, file scriptFile, options, args []string
 		s.set("0", file.name)
 	}
 	a.setOptions(options, &s)
+	file.dialect = a.starts
+	if file.dialect == Zsh {
+		a.takeZshOptions(options, &s)
+	}
 	a.runShell(c, tasks.Place{File: file.path, Line: 1}, file, s)
 }
 
@@ -165,6 +183,7 @@ func (a *analyzer) followSource(c *command, word string, args []string) (states 
 	isOutermost := !a.inFile()
 	a.bounded(func() {
 		file, found := a.findAnywhere(c, word)
+		file.dialect = a.script.Dialect
 		s := c.state
 		if len(args) > 0 {
 			s.setArguments(args, c.counted)

@@ -34,11 +34,14 @@ func (a *analyzer) forLoop(clause *syntax.ForClause, s state) []state {
 	if a.Exact && slices.ContainsFunc(items, func(item string) bool { return !effect.Known(item) }) {
 		a.Guessed = true // The body may run any number of times.
 	}
+	if loop.Name == nil {
+		return a.iterateGroups(loop.Names, items, clause.Do, s)
+	}
 	return a.iterate(items, clause.Do, s, func(item string, s *state) { s.set(loop.Name.Value, item) })
 }
 
 func (a *analyzer) loopItems(loop *syntax.WordIter, s *state) (items []string) {
-	if !loop.InPos.IsValid() {
+	if !loop.InPos.IsValid() && !loop.Lparen.IsValid() {
 		items, _ = a.lookup(s, positionals)
 		return items
 	}

@@ -66,7 +66,7 @@ func (a *analyzer) joinStreams(r *syntax.Redirect, name string, before *output) 
 	switch {
 	case r.N != nil && r.N.Value == "2":
 		a.errors = to
-	case r.Op == syntax.RdrAll || r.Op == syntax.AppAll:
+	case r.Op == syntax.RdrAll, r.Op == syntax.AppAll, r.Op == syntax.RdrAllClob, r.Op == syntax.AppAllClob:
 		a.errors = a.out
 	case to != nil && (r.N == nil || r.N.Value == "1"):
 		a.out = to

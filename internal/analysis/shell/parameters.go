@@ -285,7 +285,11 @@ func (a *analyzer) assign(assign *syntax.Assign, s *state) string {
 				values = append(values, a.fields([]*syntax.Word{element.Value}, s)...)
 			}
 		}
-		s.set(name, values...)
+		if a.inZsh() && assign.Index != nil {
+			a.expression(assign.Index, s)
+			values = unknownValue
+		}
+		s.bind(name, variable{values: values, assigned: true, isArray: true})
 		return name + "=" + effect.Unknown
 	}
 	guesses := a.doubts.guesses
@@ -293,6 +297,10 @@ func (a *analyzer) assign(assign *syntax.Assign, s *state) string {
 	if assign.Index != nil {
 		a.expression(assign.Index, s)
 		s.set(name, effect.Unknown)
+		return name + "=" + effect.Unknown
+	}
+	if assign.Append && a.inZsh() && a.variable(s, name).isArray {
+		s.bind(name, variable{values: append(slices.Clone(old), value), assigned: true, isArray: true})
 		return name + "=" + effect.Unknown
 	}
 	value = strings.Join(old, " ") + value

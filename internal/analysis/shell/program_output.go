@@ -13,7 +13,7 @@ import (
 	"github.com/guardrail/guardrail/internal/base/machine"
 )
 
-func (*analyzer) echoOutput(c *command) string {
+func (a *analyzer) echoOutput(c *command) string {
 	args := c.words[1:]
 	count := 0
 	for count < len(args) && isEchoOption(args[count]) {
@@ -21,7 +21,8 @@ func (*analyzer) echoOutput(c *command) string {
 	}
 	flags := strings.Join(args[:count], "")
 	text := strings.Join(args[count:], " ")
-	if strings.Contains(flags, "e") {
+	escapesByDefault := a.inZsh() && !strings.Contains(flags, "E")
+	if escapesByDefault || strings.Contains(flags, "e") {
 		text = unescape(text)
 	}
 	if !strings.Contains(flags, "n") {

@@ -45,6 +45,14 @@ type destination struct {
 	path    string
 	out     *output
 	appends bool
+	// copies get the same text, as in zsh's ">a >b". It begins at start in out.
+	copies []destination
+	start  int
+}
+
+// appends reports whether a redirection keeps what its file holds.
+func appends(r *syntax.Redirect) bool {
+	return r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.AppClob || r.Op == syntax.AppAllClob
 }
 
 // redirect opens a statement's files, and returns the one that takes its output.
@@ -66,7 +74,7 @@ func (a *analyzer) redirect(redirects []*syntax.Redirect, s *state) (target dest
 		if r.N == nil || r.N.Value == "1" {
 			a.out = &output{}
 			target = destination{path: name, out: a.out}
-			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
+			if appends(r) {
 				target.appends = true
 				a.print(a.written[name])
 			}
@@ -120,8 +128,7 @@ func (a *analyzer) open(r *syntax.Redirect, access effect.Access, s *state) (nam
 		if effect.HasMarks(field) || a.elsewhere {
 			a.Guessed = true
 		}
-		adds := r.Op == syntax.AppOut || r.Op == syntax.AppAll
-		a.touch(s.dir, field, effect.File{Access: access, Redirected: true, Adds: adds})
+		a.touch(s.dir, field, effect.File{Access: access, Redirected: true, Adds: appends(r)})
 	}
 	return name
 }
@@ -132,7 +139,7 @@ func (a *analyzer) hereDocument(r *syntax.Redirect, s *state) string {
 	}
 	f := splitter{joined: true}
 	quoted := strings.ContainsAny(a.script.Text(r.Word), `'"\`)
-	for _, part := range r.Hdoc.Parts {
+	for _, part := range a.withModifiers(r.Hdoc.Parts) {
 		lit, ok := part.(*syntax.Lit)
 		switch {
 		case ok && quoted:
@@ -149,6 +156,7 @@ func (a *analyzer) hereDocument(r *syntax.Redirect, s *state) string {
 
 // store remembers what a statement printed into a file, in case the line goes on to run it.
 func (a *analyzer) store(target destination) {
+	a.storeCopies(target)
 	if target.out == nil || target.path == "" || target.path == "/dev/null" {
 		return
 	}

@@ -10,11 +10,13 @@ import (
 )
 
 // nested runs shell text in this shell, as eval does.
-func (a *analyzer) nested(text string, s state) []state {
+func (a *analyzer) nested(text string, s state) []state { return a.nestedIn(a.script.Dialect, text, s) }
+
+func (a *analyzer) nestedIn(dialect Dialect, text string, s state) []state {
 	a.spend(commandCost + parseCost*len(text))
 	outer := a.context
 	a.deepen()
-	a.script = parse(text)
+	a.script = dialect.parse(text)
 	a.call = nil
 	a.noteError(a.script.Err)
 	states := a.statements(a.script.File.Stmts, only(s))
@@ -65,7 +67,7 @@ func (a *analyzer) child(text string, args []string, s state) history {
 	if a.inFile() {
 		s.set(shellOptions)
 	}
-	ends := a.nested(text, s)
+	ends := a.nestedIn(a.starts, text, s)
 	a.context = outer
 	a.taken = taken
 	return historyOf(ends)
@@ -226,7 +228,10 @@ func (a *analyzer) runWritten(name string, c *command) {
 	if language := shebangLanguage(text); language != program.NoLanguage {
 		a.inlineCode(language, text, c)
 	} else {
+		outer := a.starts
+		a.starts = shebangDialect(text)
 		a.child(text, c.words[1:], c.state)
+		a.starts = outer
 	}
 }
 

@@ -38,7 +38,7 @@ func (a *analyzer) skim() {
 	k.textLeft = maxNesting * len(a.line.Source)
 	script := a.line
 	if len(script.Source) > effect.MaxLine && len(script.Source) <= effect.MaxSkimmed {
-		script = parseAnyLength(script.Source)
+		script = script.Dialect.parseAnyLength(script.Source)
 	}
 	k.walk(script, 0)
 	if errors.Is(script.Err, effect.ErrTooDeep) {
@@ -70,7 +70,7 @@ func (k *skimmer) walkPieces(script *Script) {
 		}
 		if !tried[piece] {
 			tried[piece] = true
-			k.walk(parse(piece), offset)
+			k.walk(script.Dialect.parse(piece), offset)
 		}
 		offset += len(piece) + 1
 	}

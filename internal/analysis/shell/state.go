@@ -65,6 +65,8 @@ type variable struct {
 	guessed bool
 	// counted is set when each value is one word, even one that is not known.
 	counted bool
+	// isArray tells an array of one element from a scalar.
+	isArray bool
 }
 
 // Names that no variable can have, for the rest of the shell's state.
@@ -178,6 +180,8 @@ func (a *analyzer) lookup(s *state, name string) ([]string, bool) {
 		return []string{a.Machine.Getenv(name)}, true
 	case name == "IFS":
 		return []string{" \t\n"}, true
+	case name == "SHELL" && a.line.Dialect == Zsh:
+		return []string{effect.Unknown + "/zsh"}, true
 	case name == "SHELL" || name == "BASH":
 		return []string{effect.Unknown + "/bash"}, true
 	case name == "TMPDIR":

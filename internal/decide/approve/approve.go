@@ -97,7 +97,7 @@ func (l *line) approve() policy.Reasons {
 	environment.Substitute = l.substitute
 	effects := shell.Analyze(l.Script, environment)
 	l.effects = effects
-	if effects.Err != nil || effects.Guessed || len(effects.Runs) == 0 {
+	if effects.Err != nil || effects.Guessed || len(effects.Runs) == 0 || !l.zshAgrees(environment) {
 		return nil
 	}
 	l.scratch = l.scratchFiles()

@@ -16,6 +16,17 @@ import (
 // Objections returns what speaks against a call. "No rule matched" is not an objection.
 func Objections(r *policy.Request) policy.Reasons {
 	c := check{Request: r}
+	c.everything()
+	// Where it is not known which shell runs a line, an objection to either reading counts.
+	if other := r.InOtherShell(); other != nil {
+		c = check{Request: other, reasons: c.reasons, indexOf: c.indexOf}
+		c.everything()
+	}
+	return c.reasons
+}
+
+func (c *check) everything() {
+	r := c.Request
 	c.followed = followedEffects(r)
 	c.configuration()
 	c.rules(r.Policy.Enforced())
@@ -26,7 +37,6 @@ func Objections(r *policy.Request) policy.Reasons {
 		c.tooManyFiles(r.Effects().Walker.Err)
 	}
 	c.followedFiles()
-	return c.reasons
 }
 
 // check gathers the objections to one call.

@@ -47,6 +47,7 @@ var project = map[string]string{
 	"/tmp/new/package-lock.json":           "{}",
 	"/tmp/other/a":                         "x",
 	"~/.gitconfig":                         "[alias]\n\tpf = push --force\n\tst = status\n\tnuke = \"!rm -rf build\"\n",
+	"/opt/bin/zsh":                         "#!",
 	"/opt/bin/guardrail":                   "#!",
 }
 

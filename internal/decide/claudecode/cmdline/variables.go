@@ -34,6 +34,11 @@ func (r *reader) parameter(word *Word, p *syntax.ParamExp) string {
 	if p.Param == nil {
 		return unknownMark
 	}
+	afterColon, hasColon := strings.CutPrefix(r.line.textFrom(offset(p.End())), ":")
+	if p.Short && hasColon && afterColon != "" && isLetter(afterColon[0]) {
+		r.giveUp("what may be a zsh modifier")
+		return unknownMark
+	}
 	name := p.Param.Value
 	hasOperator := !p.Short && len(r.line.textOf(p)) != len(name)+len("${}")
 	if hasOperator {
