@@ -25,6 +25,7 @@ func takeClaudeFlags(command *cobra.Command) {
 	flags.Bool("strict-mcp-config", false, "have Claude Code load no MCP servers but those of --mcp-config")
 	flags.String("agents", "", "give Claude Code the subagents in this `json`")
 	flags.String("agent", "", "run Claude Code's main thread as the subagent of this `name`")
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Annotations = map[string][]string{claudeFlagsAnnotation: {"yes"}} })
 	command.Annotations = map[string]string{claudeFlagsAnnotation: "yes"}
 	command.Flags().AddFlagSet(flags)
 	// A usage template would link text/template, which keeps every method in the binary.
@@ -37,3 +38,6 @@ func takeClaudeFlags(command *cobra.Command) {
 		return err
 	})
 }
+
+// IsClaudeFlag reports whether a flag is one of Claude Code's, which several commands share.
+func IsClaudeFlag(flag *pflag.Flag) bool { return flag.Annotations[claudeFlagsAnnotation] != nil }

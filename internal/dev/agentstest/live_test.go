@@ -1,7 +1,7 @@
 //go:build linux && agents
 
 // Package live_test runs the real Codex, Gemini CLI, Copilot CLI and OpenCode against a scripted
-// model, in a jail with no network but loopback. docs/agents.md says how to run it.
+// model, in a jail with no network but loopback. CONTRIBUTING.md says how to run it.
 package live_test
 
 import (

@@ -2,6 +2,6 @@
 //
 //	go test ./internal/dev/benchmark -run xxx -bench .
 //
-// docs/performance.md explains each figure. The tests hold what the times follow from, such as
+// CONTRIBUTING.md explains each figure. The tests hold what the times follow from, such as
 // the binary's size, to budgets. No command of a payload is ever run.
 package benchmark

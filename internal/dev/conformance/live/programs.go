@@ -11,17 +11,23 @@ import (
 	"github.com/guardrail/guardrail/internal/base/machine"
 )
 
-// Programs builds guardrail for a test, and returns it with the Claude Code that the variable
-// GUARDRAIL_TEST_CLAUDE names.
+// Programs builds guardrail for a test, and returns it with [Claude].
 func Programs(t *testing.T) map[string]string {
+	t.Helper()
+	claude := Claude(t)
+	programs := Build(t)
+	programs["claude"] = claude
+	return programs
+}
+
+// Claude returns the Claude Code that the variable GUARDRAIL_TEST_CLAUDE names.
+func Claude(t *testing.T) string {
 	t.Helper()
 	claude := os.Getenv("GUARDRAIL_TEST_CLAUDE")
 	if claude == "" {
 		t.Fatal("set GUARDRAIL_TEST_CLAUDE to Claude Code's native executable")
 	}
-	programs := Build(t)
-	programs["claude"] = claude
-	return programs
+	return claude
 }
 
 // Build returns the binaries of guardrail by their names, for a test's jail.
