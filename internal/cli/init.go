@@ -156,7 +156,8 @@ func (s *initRun) printChanges(plan *starter.Plan) {
 	if len(plan.Added) == 0 {
 		s.out.printf("Nothing to add.\n")
 	} else if !s.dryRun {
-		s.out.printf("Added %d deny, %d ask and %d allow rules.\n", added[rule.Deny], added[rule.Ask], added[rule.Allow])
+		s.out.printf("Added %d deny, %d ask and %d allow rules.\n",
+			added[rule.Deny], added[rule.Ask], added[rule.Allow])
 	}
 }
 

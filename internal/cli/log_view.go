@@ -100,6 +100,10 @@ func (v *logRun) notesOn(r *audit.Record) string {
 	}
 	agent := strings.Trim(r.Agent+"/"+r.Subagent, "/")
 	session := r.Session[:min(len(r.Session), maxLogSessionID)]
+	if r.Session == audit.CanarySession {
+		notes = append(notes, "doctor's canary, which never ran")
+		session = ""
+	}
 	who := strings.TrimSpace(agent + " " + session)
 	if r.Folder != "" {
 		who += " in " + v.machine.Display("", r.Folder)
