@@ -19,6 +19,8 @@ type Observer interface {
 // Observed is a command that is about to run.
 type Observed struct {
 	Run int
+	// IsEchoed is set when the shell prints the command before it runs it, as under set -x.
+	IsEchoed bool
 	// Read returns what a file holds by now. The text may be [Unknown].
 	Read func(name string) string
 	// Files returns the files that the command's arguments name.

@@ -12,6 +12,8 @@ import (
 
 // An environment is a list of NAME=value, in which the last of a name holds.
 
+const listNames = "list the names alone with `cut -d= -f1`"
+
 // ownEnvironment returns the environment that the agent's shell starts with.
 func (t *tracer) ownEnvironment() []string {
 	if !t.knowsEnvironment {
@@ -88,7 +90,7 @@ func (t *tracer) sampleOfElsewhere(run *effect.Run) []string {
 	if run.Handler == program.HandleLogin {
 		what = "the variables of another machine"
 	}
-	return t.sampleEnvironment(what, "ask for one harmless name with `printenv NAME`, or list names with `cut -d= -f1`")
+	return t.sampleEnvironment(what, "ask for one harmless name with `printenv NAME`, or "+listNames)
 }
 
 func loadedFiles(run *effect.Run) []string {
@@ -127,7 +129,7 @@ func (t *tracer) environmentOf(index int, all bool) []string {
 		}
 		_, isInherited := lookUp(environment, name)
 		environment = slices.DeleteFunc(environment, func(old string) bool { return strings.HasPrefix(old, name+"=") })
-		isExported := setting.Exported || isInherited || t.exportsAll
+		isExported := setting.Exported || isInherited
 		if !isUnset && (all || isExported) {
 			environment = append(environment, name+"="+setting.Value)
 		}
@@ -176,37 +178,4 @@ func (t *tracer) printedVariables(index int) string {
 		}
 	}
 	return textOf(environment)
-}
-
-// noteShellOptions follows set -a and set -x, wherever in the line they are.
-func (t *tracer) noteShellOptions(run *effect.Run) {
-	if run.Name != "set" {
-		return
-	}
-	for i, word := range run.Argv[1:] {
-		letters := word
-		if before := run.Argv[i]; strings.HasSuffix(before, "o") {
-			letters = before[:1] + strings.NewReplacer("allexport", "a", "xtrace", "x").Replace(word)
-			if len(letters) != 2 {
-				continue
-			}
-		}
-		isOn := strings.HasPrefix(letters, "-")
-		if !isOn && !strings.HasPrefix(letters, "+") {
-			continue
-		}
-		// What has been exported stays so after set +a.
-		t.exportsAll = t.exportsAll || (isOn && strings.Contains(letters, "a"))
-		if strings.Contains(letters, "x") {
-			t.echoes = isOn
-		}
-	}
-}
-
-// isEchoed reports whether the shell prints a command before it runs it.
-func (t *tracer) isEchoed(run *effect.Run) bool {
-	if run.Parent >= 0 && t.Runs[run.Parent].Trait(program.Shell) {
-		return t.echoes || t.Runs[run.Parent].Has("-x")
-	}
-	return t.echoes
 }

@@ -28,10 +28,12 @@ const skippedFolders = "node_modules vendor .venv venv target .next __pycache__ 
 
 // File implements [effect.Observer]. It supplies only the files that hold a credential.
 func (t *tracer) File(name string, elsewhere bool) (string, bool) {
-	isEnvironment := strings.HasPrefix(name, "/proc/") && strings.HasSuffix(name, "/environ")
 	switch {
-	case isEnvironment && !elsewhere:
+	case glob.Any("/proc/self/environ /proc/thread-self/environ", name) && !elsewhere:
 		return textOf(t.ownEnvironment()), true
+	case strings.HasPrefix(name, "/proc/") && strings.HasSuffix(name, "/environ") && !elsewhere:
+		others := t.sampleEnvironment("the variables of another process", listNames)
+		return textOf(slices.Concat(t.ownEnvironment(), others)), true
 	case elsewhere && credential.KindOf(name) == credential.Store:
 		return t.sampleFile(name), true
 	case elsewhere || effect.HasMarks(name):

@@ -25,6 +25,8 @@ func (t *tracer) revealed(c effect.Observed, risk *program.Risk) string {
 		return t.printedEnvironment(c.Run)
 	case program.IfGitConfig:
 		return t.gitSettings(run, risk)
+	case program.IfMise:
+		return t.miseVariables(c)
 	case program.IfNamed:
 		return t.named(run)
 	case program.IfProcesses:
@@ -155,7 +157,26 @@ func indentOf(line string) string {
 	return strings.Repeat(" ", len(line)-len(strings.TrimLeft(line, " -")))
 }
 
-// loadedBy returns the settings in the files of variables that a line of a Compose file names.
+// miseVariables returns the credentials in mise's settings for a folder, and in the files that they load.
+func (t *tracer) miseVariables(c effect.Observed) string {
+	dir := t.Runs[c.Run].WorkDir
+	var lines []string
+	for _, name := range t.Walker.Glob(glob.Quote(dir)+"/*mise*.toml", true) {
+		lines = append(lines, t.settingsIn(name)...)
+		data, _ := t.machine.FS.ReadFile(name, maxSettings)
+		for line := range strings.Lines(string(data)) {
+			if strings.HasPrefix(line, "_.") {
+				lines = append(lines, t.loadedBy(strings.TrimSpace(line), dir)...)
+			}
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return textOf(lines)
+}
+
+// loadedBy returns the settings in the files of variables that a line of YAML or TOML names.
 func (t *tracer) loadedBy(line, dir string) (lines []string) {
 	isSeparator := func(c rune) bool { return strings.ContainsRune(` "'[],`, c) }
 	for word := range strings.FieldsFuncSeq(line, isSeparator) {

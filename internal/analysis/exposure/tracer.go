@@ -32,9 +32,6 @@ type tracer struct {
 	environments     map[int][]string // that each run gives
 	names            []string         // of the variables in a sample
 	knowsEnvironment bool
-
-	exportsAll bool // set -a
-	echoes     bool // set -x
 }
 
 // Begin implements [effect.Observer].
@@ -46,10 +43,9 @@ func (t *tracer) Begin(analysis *effect.Analysis) {
 // Command implements [effect.Observer].
 func (t *tracer) Command(c effect.Observed) (printout effect.Printout) {
 	run := &t.Runs[c.Run]
-	if t.isEchoed(run) {
+	if c.IsEchoed {
 		printout.Errors = textOf(slices.Concat(run.Assignments, run.Argv))
 	}
-	t.noteShellOptions(run)
 	if risks := run.Risks(); risks != nil && len(run.Launch) == 0 {
 		for risk := range does.Fitting(run, risks.Reveals) {
 			if risk.Check == program.IfHeaders {

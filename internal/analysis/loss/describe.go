@@ -2,6 +2,7 @@ package loss
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,6 +58,9 @@ func (w *world) clause(lost []release) string {
 		}
 	}
 	files := counted(len(names), "file")
+	if len(names) > maxNamed && errors.Is(w.disk.err, errTooMuch) {
+		files = "at least " + files
+	}
 	list := ": " + listed(names)
 	switch lost[0].kind {
 	case changed:

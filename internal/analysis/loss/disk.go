@@ -18,6 +18,8 @@ const (
 	// The bounds on all that is read for one line. The clock is the last resort, for a slow disk.
 	maxCost = 300_000 // in files, folders and commits
 	maxTime = 3 * time.Second
+	// enoughWork is after how many files with work a removal is not searched further.
+	enoughWork = 10_000
 	// cheap is how many steps in memory cost as much as one read.
 	cheap = 16
 	// maxTextSize bounds a file whose lines are compared.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/filewalk"
 	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
@@ -138,7 +139,7 @@ func (w *world) removeAt(root string, file *effect.File) {
 		return
 	}
 	takes := w.selected(root, file.Below)
-	w.destroy(w.below(root, takes))
+	w.destroy(w.below(root, w.untilEnough(takes)))
 	switch {
 	case w.doubt:
 		return
@@ -146,6 +147,22 @@ func (w *world) removeAt(root string, file *effect.File) {
 		w.noteRemoved(root)
 	default:
 		w.thinned = append(w.thinned, thinning{root: root, takes: takes})
+	}
+}
+
+// untilEnough ends the search of a removal such as "rm -rf ~" early. Only where the line
+// has saved some work can the files further on change the answer.
+func (w *world) untilEnough(takes scope) scope {
+	hasSaved := len(w.placed) > 0 || len(w.sent) > 0 || len(w.indexes) > 0
+	if hasSaved {
+		return takes
+	}
+	return func(name string, isDir bool) filewalk.Choice {
+		if len(w.disk.works) >= enoughWork {
+			w.disk.note(errTooMuch)
+			return filewalk.Skip
+		}
+		return takes(name, isDir)
 	}
 }
 

@@ -1,7 +1,9 @@
 package loss_test
 
 import (
+	"fmt"
 	"io/fs"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -165,4 +167,22 @@ func FuzzLine(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAHugeRemovalIsNotSearchedToItsEnd(t *testing.T) {
+	const folders = 300
+	photos := map[string]string{}
+	for i := range folders * 100 {
+		photos[fmt.Sprintf("%s/Pictures/%d/%d.jpg", home, i%folders, i)] = strconv.Itoa(i)
+	}
+	m := inMemory(photos)
+	files := &counting{FS: m.FS}
+	m.FS = files
+	found := findings(m, "rm -rf ~/Pictures")
+	if verdictOf(found) != "loses" || !strings.Contains(found[0].What, "at least 10000 files") || files.listed > folders/2 {
+		t.Errorf("got %v, after listing %d folders", found, files.listed)
+	}
+	if found := findings(m, "cp -r ~/Pictures ~/Backup && rm -rf ~/Pictures"); len(found) > 0 {
+		t.Errorf("after a copy: got %v", found)
+	}
 }

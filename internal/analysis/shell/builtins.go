@@ -75,9 +75,7 @@ func (a *analyzer) changeSettings(c *command, s *state) bool {
 		s.set(args[1], a.format(args[2:]))
 	case "set":
 		setPositionals(args, c.counted && a.inFile(), s)
-		if a.inFile() {
-			a.setOptions(args, s)
-		}
+		a.setOptions(a.followedOptions(), args, s)
 	case "shift":
 		a.shift(args, s)
 	case "shopt":

@@ -156,7 +156,7 @@ func (a *analyzer) runScript(c *command, file scriptFile, options, args []string
 	if file.name != "" {
 		s.set("0", file.name)
 	}
-	a.setOptions(options, &s)
+	a.setOptions(fileOptions, options, &s)
 	file.dialect = a.starts
 	if file.dialect == Zsh {
 		a.takeZshOptions(options, &s)

@@ -119,14 +119,32 @@ func failsAsOne(cmd syntax.Command) bool {
 	return false
 }
 
-// isOn reports whether a followed file has switched on the option of set with a letter.
+// The letters of the options of set that are followed in a file, and in the line itself for an observer.
+const (
+	fileOptions     = "aeux"
+	observedOptions = "ax"
+)
+
+func (a *analyzer) followedOptions() string {
+	switch {
+	case a.inFile():
+		return fileOptions
+	case a.Observer != nil:
+		return observedOptions
+	}
+	return ""
+}
+
+// isOn reports whether an option of set that is followed is on.
 func (a *analyzer) isOn(s *state, letter rune) bool {
 	return slices.Contains(a.variable(s, shellOptions).values, string(letter))
 }
 
 // setOptions takes the words of set, or of a shell's command line, up to the first that is no option.
-func (a *analyzer) setOptions(words []string, s *state) {
-	const followed = "aeu"
+func (a *analyzer) setOptions(followed string, words []string, s *state) {
+	if followed == "" {
+		return
+	}
 	on := slices.Clone(a.variable(s, shellOptions).values)
 	for len(words) > 0 && words[0] != "--" && strings.IndexAny(words[0], "-+") == 0 {
 		word := words[0]
@@ -158,6 +176,8 @@ func optionLetterOf(name string) string {
 		return "e"
 	case "nounset":
 		return "u"
+	case "xtrace":
+		return "x"
 	}
 	return ""
 }

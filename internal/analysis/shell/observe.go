@@ -30,8 +30,9 @@ func (a *analyzer) observe(c *command) {
 	own := *c
 	own.dir = a.Runs[c.run].WorkDir
 	printout := a.Observer.Command(effect.Observed{
-		Run:  c.run,
-		Read: func(name string) string { return a.content(a.clean(own.dir, name)) },
+		Run:      c.run,
+		IsEchoed: a.isOn(&c.state, 'x'),
+		Read:     func(name string) string { return a.content(a.clean(own.dir, name)) },
 		Files: func() []effect.File {
 			first := len(a.Files)
 			a.arguments(&own)

@@ -306,8 +306,8 @@ func (a *analyzer) assign(assign *syntax.Assign, s *state) string {
 	value = strings.Join(old, " ") + value
 	a.spend(len(value))
 	v := variable{values: []string{value}, assigned: true}
-	if a.inFile() {
-		v.guessed = a.doubts.guesses > guesses
+	v.guessed = a.inFile() && a.doubts.guesses > guesses
+	if a.followedOptions() != "" {
 		v.exported = a.variable(s, name).exported || a.isOn(s, 'a')
 	}
 	s.bind(name, v)

@@ -59,13 +59,19 @@ func (a *analyzer) noteError(err error) {
 // child runs shell text in a new shell, with arguments from $1 on. It returns the history
 // after it, and leaves its steps pending.
 func (a *analyzer) child(text string, args []string, s state) history {
+	return a.childWith(nil, text, args, s)
+}
+
+// childWith is child for a shell that is given some options.
+func (a *analyzer) childWith(options []string, text string, args []string, s state) history {
 	taken := a.taken
 	outer := a.context
 	a.launched = true
 	a.frame = nil
 	s.set(positionals, args...)
-	if a.inFile() {
+	if followed := a.followedOptions(); followed != "" {
 		s.set(shellOptions)
+		a.setOptions(followed, options, &s)
 	}
 	ends := a.nestedIn(a.starts, text, s)
 	a.context = outer
@@ -103,9 +109,9 @@ func (a *analyzer) runScriptArgument(c *command, argument program.Argument) {
 	case c.Trait(program.Shell) && len(c.Operands) > 1:
 		// After "sh -c text" come $0, $1 and so on.
 		c.set("0", c.word(c.Operands[1]))
-		a.adopt(c, a.child(argument.Text, c.operands()[2:], c.state))
+		a.adopt(c, a.childWith(c.words[1:], argument.Text, c.operands()[2:], c.state))
 	case c.Trait(program.Shell):
-		a.adopt(c, a.child(c.word(argument), nil, c.state))
+		a.adopt(c, a.childWith(c.words[1:], c.word(argument), nil, c.state))
 	default:
 		a.child(c.word(argument), nil, c.state)
 	}
@@ -142,7 +148,7 @@ func (a *analyzer) interpret(c *command) bool {
 	in := a.in
 	a.in = "" // A script on the standard input has used it up.
 	for _, text := range texts {
-		a.child(text, args, c.state)
+		a.childWith(c.words[1:], text, args, c.state)
 	}
 	a.in = in
 	if len(texts) == 0 {

@@ -75,7 +75,7 @@ const (
 	dirStack    = "<dirs>"
 	// unseenChange marks the point at which any older variable may have been changed.
 	unseenChange = "<unseen>"
-	// shellOptions holds the letters of set that are on in a followed file.
+	// shellOptions holds the letters of set that are on, where they are followed.
 	shellOptions = "<options>"
 	// optionLetter is how many letters of its current word getopts has taken.
 	optionLetter = "<letter>"

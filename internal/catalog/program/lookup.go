@@ -11,6 +11,10 @@ var tables = [...][]Program{
 	agents, clusterTools, environments, taskRunners,
 }
 
+// gnuPrograms are installed on macOS and the BSDs with a g before their names.
+const gnuPrograms = `base64 cat chmod chown cp cut dd env find grep head install ln make mv nice nohup printenv rm rmdir
+	sed shred sort stdbuf tail tar tee timeout truncate unlink xargs`
+
 // unknown represents every program that the tables lack.
 var unknown = Program{Traits: SingleDash}
 
@@ -39,6 +43,9 @@ func lookup(name string) named {
 	}
 	if found, ok := names.find(withoutVersion(name)); ok && found.program.has(Versioned) {
 		return found
+	}
+	if plain, isPrefixed := strings.CutPrefix(name, "g"); isPrefixed && Lists(gnuPrograms, plain) {
+		return lookup(plain)
 	}
 	return named{program: &unknown, canonical: name}
 }

@@ -62,6 +62,7 @@ const (
 	IfComposed    // the values that Compose fills in
 	IfEnvironment // the environment of the command, or the variables that it names
 	IfGitConfig   // git's settings
+	IfMise        // the variables that mise's settings give
 	IfHeaders     // the headers of the request
 	IfKubeSecret  // the content of a Kubernetes Secret
 	IfNamed       // the last operand is the name of a credential

@@ -151,7 +151,15 @@ var secretRisks = []Risks{
 	{Names: "uv uvx node tsx deno", Loads: &Loads{Options: "--env-file --env-file-if-exists"}},
 	{Names: "bun", Loads: &Loads{Options: "--env-file", Default: ".env .env.development .env.local"}},
 	{Names: "pipenv env-cmd", Loads: &Loads{Options: "-f", Default: ".env"}},
-	{Names: "direnv", Loads: &Loads{Default: ".envrc .env"}},
+	{
+		Names:   "mise",
+		Reveals: []Risk{{Commands: "env|e set/.", Check: IfMise}, {Commands: "token", What: aToken}},
+	},
+	{
+		Names:   "direnv",
+		Reveals: []Risk{{Commands: "export|dump", Prints: ".envrc"}, {Commands: "dotenv", Prints: ".env"}},
+		Loads:   &Loads{Default: ".envrc .env"},
+	},
 	{
 		Names: "dotenv dotenvx",
 		Reveals: []Risk{

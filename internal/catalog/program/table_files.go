@@ -158,7 +158,7 @@ var readers = []Program{
 	},
 	{Names: "csplit", Options: "-f|--prefix=write -b= -n=", Operands: "read text..."},
 	{
-		Names:    "grep|egrep|fgrep|ggrep|ugrep",
+		Names:    "grep|egrep|fgrep|ugrep",
 		Options:  grepOptions,
 		Operands: "pattern read...",
 		Forms:    []Form{{When: "-f", Operands: "read..."}},
@@ -191,7 +191,7 @@ var readers = []Program{
 	{Names: "ag", Options: agOptions, Operands: "pattern tree...", Handler: HandleAg, Harmless: &agHarmless},
 	{Names: "ack", Options: agOptions, Operands: "pattern tree...", Handler: HandleAck, Harmless: &agHarmless},
 	{
-		Names: "sed|gsed",
+		Names: "sed",
 		Options: `-e|--expression=code -f|--file=file -i|--in-place=? -n|--quiet|--silent -E|-r|--regexp-extended
 			-l|--line-length= -s|--separate -u|--unbuffered -z|--null-data --posix --debug --sandbox --follow-symlinks`,
 		Operands: "code read...",
@@ -241,7 +241,7 @@ var readers = []Program{
 // writers change, copy or remove files.
 var writers = []Program{
 	{
-		Names: "rm|grm",
+		Names: "rm",
 		Options: `-r|-R|--recursive -f|--force -d|--dir -v|--verbose -i -I --interactive=? --one-file-system
 			--no-preserve-root --preserve-root=?`,
 		Operands: "remove...",
@@ -281,7 +281,7 @@ var writers = []Program{
 		Traits:   Keyed,
 	},
 	{
-		Names: "cp|gcp",
+		Names: "cp",
 		Options: `-r|-R|--recursive -a|--archive -f|--force -s|--symbolic-link -L|--dereference
 			-t|--target-directory=dest -T|--no-target-directory -S|--suffix= --backup=? --preserve=? --reflink=?
 			--no-preserve= --parents`,
@@ -292,7 +292,7 @@ var writers = []Program{
 	},
 	{Names: "ditto", Operands: "tree... dest"},
 	{
-		Names:    "mv|gmv",
+		Names:    "mv",
 		Options:  "-f|--force -t|--target-directory=dest -T|--no-target-directory -S|--suffix= --backup=?",
 		Operands: "move... dest",
 		Traits:   Abbreviates | Silent,
@@ -412,7 +412,7 @@ var writers = []Program{
 		Harmless: &archiveHarmless,
 	},
 	{
-		Names:    "tar|gtar|bsdtar",
+		Names:    "tar|bsdtar",
 		Embedded: &tarEmbedded,
 		Options: `-c|--create -r|--append -u|--update -x|--extract|--get -t|--list -O|--to-stdout -h|--dereference
 			-f|--file=name -C|--directory=name -T|--files-from=read -X|--exclude-from=read --exclude= --exclude-vcs

@@ -69,7 +69,7 @@ var launchers = []Program{
 		Harmless: &wrapperHarmless,
 	},
 	{
-		Names:    "timeout|gtimeout",
+		Names:    "timeout",
 		Options:  "-k|--kill-after= -s|--signal= -v|--verbose --foreground --preserve-status",
 		Operands: "text command",
 		Traits:   Wrapper | Abbreviates,
@@ -202,7 +202,7 @@ var launchers = []Program{
 		Handler:  HandleParallel,
 	},
 	{
-		Names:    "find|gfind",
+		Names:    "find",
 		Options:  "-H -L -P -E -X -d -s -x -D=",
 		Operands: "name...",
 		Traits:   SingleDash | InOrder,

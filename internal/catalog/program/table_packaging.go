@@ -296,7 +296,7 @@ var packaging = []Program{
 		Harmless: &goHarmless,
 	},
 	{
-		Names: "make|gmake",
+		Names: "make",
 		Tasks: MakeTasks,
 		Options: `-C|--directory=dir -f|--file|--makefile=read -I|--include-dir= -E|--eval=
 			-j|--jobs=? -l|--load-average|--max-load=? -O|--output-sync=? --debug=? --shuffle=? --jobserver-style=
