@@ -16,9 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardrail/guardrail/internal/agent/hookmain"
+	"github.com/guardrail/guardrail/internal/agent/prefix"
 	"github.com/guardrail/guardrail/internal/agent/watch"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/config/settings"
+	"github.com/guardrail/guardrail/internal/decide/hookconfig"
 )
 
 // Process is what a run has of its process.
@@ -43,6 +45,9 @@ func Run(m *machine.Machine, args []string, process Process) int {
 	// The hook runs before every tool call, and does not pay for the command tree.
 	if len(args) > 0 && args[0] == "hook" && !asksForHelp(args) {
 		return hookmain.Run(m, args[1:], process)
+	}
+	if len(args) > 0 && args[0] == hookconfig.PrefixCommand {
+		return prefix.Run(m, args[1:], process.Err)
 	}
 	if len(args) > 0 && args[0] == watch.SupervisorCommand {
 		return watch.Supervise(m, args[1:])

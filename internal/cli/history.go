@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/guardrail/guardrail/internal/audit"
 	"github.com/guardrail/guardrail/internal/author/history"
 	"github.com/guardrail/guardrail/internal/policy"
 )
@@ -20,6 +21,8 @@ type pastCalls struct {
 	*app
 	all   bool
 	since time.Time
+	// onWatched, if set, is given the log's lines about watched processes.
+	onWatched func(*audit.Record)
 }
 
 func (c *pastCalls) addFlags(command *cobra.Command) {
@@ -38,6 +41,7 @@ func (c *pastCalls) source(p *policy.Policy, args []string) (history.Source, err
 	}
 	transcripts.Project = project
 	transcripts.Since = c.since
+	transcripts.OnWatched = c.onWatched
 	if len(args) > 0 {
 		return transcripts.WithNamedLogs(), nil
 	}

@@ -11,12 +11,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardrail/guardrail/internal/agent/install"
+	"github.com/guardrail/guardrail/internal/agent/session"
 	"github.com/guardrail/guardrail/internal/base/atomicfile"
 	"github.com/guardrail/guardrail/internal/base/fileplan"
 	"github.com/guardrail/guardrail/internal/catalog/agentdir"
 	"github.com/guardrail/guardrail/internal/config/rule"
+	"github.com/guardrail/guardrail/internal/config/settings"
 	"github.com/guardrail/guardrail/internal/decide/hookconfig"
 	"github.com/guardrail/guardrail/internal/fleet/bundle"
+	"github.com/guardrail/guardrail/internal/policy"
 )
 
 // target is what install and uninstall work on.
@@ -62,12 +65,16 @@ func (a *app) installCommand() *cobra.Command {
 		Short: "Make an agent ask guardrail before each tool call",
 		Example: `  guardrail install
   guardrail install --host all
+  guardrail install --watch
   guardrail install --scope project --dry-run
   sudo guardrail install --scope managed`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if err := options.Validate(); err != nil {
 				return err
+			}
+			if options.Watch && t.host != agentdir.Claude && t.host != "all" {
+				return errors.New("--watch is for Claude Code; start another agent with guardrail run -- AGENT")
 			}
 			setup := install.Setup{Scope: t.ruleScope(), HookOptions: options}
 			agents, err := t.agents(func(agent *install.Agent) bool { return agent.Present(a.machine) })
@@ -99,14 +106,38 @@ func (a *app) reportInstalled(t target, setup install.Setup, agent *install.Agen
 		a.out.printf("%s it stops nothing. See what it would stop with guardrail log; "+
 			"install again without --observe to enforce.\n", red("Observe is on:"))
 	}
-	for _, note := range plan.Notes {
-		a.out.printf("%s %s\n", dim("note:"), note)
+	if setup.Watch && agent.Name != agentdir.Claude {
+		plan.Notes = append(plan.Notes, "--watch is for Claude Code; start another agent with guardrail run -- AGENT.")
+	}
+	a.printNotes(plan)
+	if agent.Name == agentdir.Claude && !t.dryRun {
+		a.reportWatch(setup.Watch)
 	}
 	entries := agent.Entries(a.machine)
 	someIsOn := slices.ContainsFunc(entries, func(entry install.Entry) bool { return entry.Off == nil })
 	if !t.dryRun && len(entries) > 0 && !someIsOn {
 		off := entries[len(entries)-1].Off
 		a.warnf("in this folder the hook is off: %s; %s", off.Message, off.Hint)
+	}
+}
+
+func (a *app) printNotes(plan *fileplan.Plan) {
+	for _, note := range plan.Notes {
+		a.out.printf("%s %s\n", dim("note:"), note)
+	}
+}
+
+// reportWatch warns of a watch that is meant to be on here, and is not. Without one it removes what
+// the hook has kept for it, which a hook of another scope writes again.
+func (a *app) reportWatch(isWanted bool) {
+	if !isWanted {
+		if err := session.ForgetAll(a.machine); err != nil {
+			a.warnf("%s", err)
+		}
+		return
+	}
+	if off := hookconfig.WatchOf(policy.Load(a.machine, a.machine.Dir, settings.Flags{})).Off; off != nil {
+		a.warnf("in this folder the watch is off: %s; %s", off.Message, off.Hint)
 	}
 }
 
@@ -144,6 +175,10 @@ func (a *app) uninstall(t target, agents []*install.Agent) error {
 			a.out.printf("No %s hook is installed for %s.\n", t.scope, agent.Name)
 		case !t.dryRun:
 			a.out.printf("The %s hook is removed from %s.\n", t.scope, agent.Name)
+		}
+		if agent.Name == agentdir.Claude && !t.dryRun {
+			a.printNotes(plan)
+			a.reportWatch(false)
 		}
 	})
 	return cmp.Or(err, errors.Join(remaining...))

@@ -65,6 +65,7 @@ func (s *statusRun) print(p *policy.Policy) {
 		s.out.printf("It also works in %s.\n", strings.Join(view.Directories, ", "))
 	}
 	s.printHookState(p, view.Observing)
+	s.printWatchState(view.Watch)
 	s.out.titled("Problems", s.problemRows(view.Problems))
 	s.out.titled("Settings", sourceRows(view.Sources))
 	rules := view.Rules
@@ -83,6 +84,7 @@ func (s *statusRun) print(p *policy.Policy) {
 	s.out.titled("Subagents", s.itemRows(view.Agents))
 	s.out.titled("Skills", s.itemRows(view.Skills))
 	s.out.titled("Plugins", s.itemRows(view.Plugins))
+	s.printExemptions(view.Watch)
 }
 
 func (s *statusRun) printHookState(p *policy.Policy, observing bool) {

@@ -25,6 +25,7 @@ type statusView struct {
 	Refusal     string        `json:"refusal,omitempty"`
 	// Observing is set when guardrail's hook runs, but only logs.
 	Observing bool         `json:"observing"`
+	Watch     watchView    `json:"watch"`
 	Sources   []sourceView `json:"sources"`
 	Rules     struct {
 		Deny  []*ruleView `json:"deny"`
@@ -70,6 +71,7 @@ func viewOfStatus(p *policy.Policy) statusView {
 		Refusal:    problemText(p, p.Refusal),
 		ClaudeCode: claudecode.Version,
 		Observing:  hookconfig.Observing(p),
+		Watch:      viewOfWatch(p),
 	}
 	view.blockView = viewOfBlock(p)
 	view.Problems = doctor.Losses(p)

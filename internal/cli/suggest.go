@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/guardrail/guardrail/internal/analysis/redact"
 	"github.com/guardrail/guardrail/internal/author/suggest"
 	"github.com/guardrail/guardrail/internal/config/settings"
+	"github.com/guardrail/guardrail/internal/policy"
 )
 
 // suggestRun is one run of the suggest command.
@@ -24,6 +26,7 @@ type suggestionsView struct {
 	Prompts     int                  `json:"prompts"`
 	Saved       int                  `json:"saved"`
 	Suggestions []suggest.Suggestion `json:"suggestions"`
+	Waivers     []suggest.Waiver     `json:"waivers,omitempty"`
 }
 
 func (a *app) suggestCommand() *cobra.Command {
@@ -32,7 +35,8 @@ func (a *app) suggestCommand() *cobra.Command {
 		Use:   "suggest [flags] [transcript | log | folder]...",
 		Short: "Find the allow rules that would have saved the most prompts",
 		Long: `Reads Claude Code's transcripts and the audit log, by default this project's, and changes nothing.
-It offers no rule that amounts to any code, or that covers a call which you refused.`,
+It offers no rule that amounts to any code, or that covers a call which you refused.
+It also lists the waivers that would lift what the watch has refused, or would have under --observe.`,
 		Example: `  guardrail suggest
   guardrail suggest --since 7d --rules 3`,
 		RunE: func(command *cobra.Command, args []string) error { return s.run(command.Context(), args) },
@@ -57,6 +61,8 @@ func (s *suggestRun) run(ctx context.Context, args []string) error {
 	if p.Locked(settings.RulesLock) {
 		s.warnf("under %s, no rule that you add would count", settings.RulesLock)
 	}
+	watched := &suggest.Waivers{Policy: p}
+	s.onWatched = watched.Add
 	source, err := s.source(p, args)
 	if err != nil {
 		return err
@@ -66,18 +72,44 @@ func (s *suggestRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if report.Calls == 0 {
+	if report.Calls == 0 && watched.Lines == 0 {
 		return errNoCalls
 	}
 	if report.Unanswered > 0 && len(report.Suggestions) > 0 {
 		s.warnf("the audit log does not say how a prompt was answered, "+
 			"so a rule may cover a call that you refused (%s from there)", counted(report.Unanswered, "prompt"))
 	}
+	waivers := watched.Best(s.options.Rules)
 	if s.json {
-		return s.out.writeJSON(viewOfSuggestions(report))
+		view := viewOfSuggestions(report)
+		view.Waivers = waivers
+		return s.out.writeJSON(view)
 	}
 	s.print(report)
+	s.printWaivers(p, waivers)
 	return nil
+}
+
+func (s *suggestRun) printWaivers(p *policy.Policy, waivers []suggest.Waiver) {
+	if len(waivers) == 0 {
+		return
+	}
+	var rows []row
+	for _, each := range waivers {
+		text := fmt.Sprintf(`{"rule": %s, "for": %s}`, jsonString(each.Rule), jsonString(each.For))
+		rows = append(rows,
+			row{plain(fmt.Sprint(each.Refusals)), bold(text)},
+			row{{}, dim("in " + p.Machine.Display(p.Start, each.File) + ", as for " + short(each.Example))},
+		)
+	}
+	s.out.titled("These waivers would lift refusals of the watch", rows)
+	s.out.printf("\n%s\n", dim(`A leak looks the same as honest use, so add only those that you agree with `+
+		`to "guardrail": {"waive": […]} in that file.`))
+}
+
+func jsonString(text string) []byte {
+	quoted, _ := jsontext.AppendQuote(nil, text) // It replaces invalid UTF-8, which is all that the error says.
+	return quoted
 }
 
 func viewOfSuggestions(report *suggest.Report) suggestionsView {

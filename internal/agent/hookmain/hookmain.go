@@ -52,17 +52,24 @@ func Run(m *machine.Machine, args []string, process Process) int {
 		late <- status
 	})
 	reply, outcomes := h.answer()
+	var notice string
+	if options.Watch && len(outcomes) == 1 {
+		notice = h.prepareWatch(outcomes[0])
+	}
 	inTime := deadline.Stop()
 	if !inTime {
 		return <-late
 	}
-	return h.finish(reply, outcomes)
+	return h.finish(reply, outcomes, notice)
 }
 
 // Refuse blocks the call of a hook that was started in the wrong way, and returns the exit status.
 func Refuse(process Process, cause string) int { return send(process, protocol.Failure(cause)) }
 
-func (h *hook) fail(cause any) int { return h.finish(protocol.Outcome{}.Failed(cause)) }
+func (h *hook) fail(cause any) int {
+	reply, outcomes := protocol.Outcome{}.Failed(cause)
+	return h.finish(reply, outcomes, "")
+}
 
 func (h *hook) answer() (reply protocol.Reply, outcomes []protocol.Outcome) {
 	defer func() {
@@ -77,10 +84,13 @@ func (h *hook) answer() (reply protocol.Reply, outcomes []protocol.Outcome) {
 	return protocol.AnswerWithPermits(h.machine, h.process.In, h.options, consultPermits)
 }
 
-// finish gives the reply, logs the outcomes, and returns the exit status.
-func (h *hook) finish(reply protocol.Reply, outcomes []protocol.Outcome) int {
+// finish gives the reply with any notice, logs the outcomes, and returns the exit status.
+func (h *hook) finish(reply protocol.Reply, outcomes []protocol.Outcome, notice string) int {
 	if h.options.Observe {
 		reply = protocol.Reply{}
+	}
+	if notice != "" {
+		reply = reply.WithNotice(notice)
 	}
 	status := send(h.process, reply)
 	if h.options.NoLog || len(outcomes) == 0 {

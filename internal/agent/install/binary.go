@@ -15,15 +15,17 @@ import (
 // beside this binary, and otherwise this binary. A link on the PATH is preferred to its target, which a
 // package manager moves with each release.
 func binary(m *machine.Machine) (string, error) {
+	if hasHookProgram(m) {
+		return installedProgram(m, machine.HookProgram, m.Sibling(machine.HookProgram))
+	}
+	return installedProgram(m, machine.MainProgram, m.Executable)
+}
+
+// installedProgram returns the lasting path of one of this installation's programs.
+func installedProgram(m *machine.Machine, name, file string) (string, error) {
 	if m.Executable == "" || strings.Contains(m.Executable, "/go-build") {
 		return "", errors.New("this binary is a temporary one, and a hook that is missing blocks every call; " +
 			"first run: " + hookconfig.InstallCommand(machine.HookProgram))
-	}
-	name := machine.MainProgram
-	file := m.Executable
-	if hasHookProgram(m) {
-		name = machine.HookProgram
-		file = m.Sibling(name)
 	}
 	if isOnPath(m, name, file) {
 		file = OnPath(m, name)

@@ -77,6 +77,9 @@ func (claudeInstaller) Install(m *machine.Machine, setup Setup) (*fileplan.Plan,
 	if err != nil {
 		return nil, err
 	}
+	if setup.Watch && m.OS != "linux" {
+		return nil, ErrNoWatch
+	}
 	program := sharedProgram(m) // A project's entry is everybody's, so it holds no path.
 	if setup.Scope != rule.Project {
 		program, err = binary(m)
@@ -89,6 +92,9 @@ func (claudeInstaller) Install(m *machine.Machine, setup Setup) (*fileplan.Plan,
 		origin := rule.Origin{Scope: setup.Scope, File: place.file}
 		return withEntry(origin, before, newClaudeHandler(m.OS, m.Native(program), setup))
 	})
+	if err == nil {
+		err = watchPlaceOf(m, setup.Scope, place).plan(plan, setup)
+	}
 	if err != nil || place.manifest == "" {
 		return plan, err
 	}
@@ -106,6 +112,9 @@ func (claudeInstaller) Uninstall(m *machine.Machine, scope rule.Scope) (*filepla
 		return nil, err
 	}
 	plan := &fileplan.Plan{Top: place.top}
+	if err := watchPlaceOf(m, scope, place).uninstall(plan); err != nil {
+		return nil, err
+	}
 	emptied := false
 	err = plan.Edit(m, place.file, func(before []byte) ([]byte, error) {
 		after, err := claudeList.without(place.file, before)

@@ -74,11 +74,11 @@ func redirection(p *policy.Policy, h *hookconfig.Handler) *diag.Problem {
 		message := p.Place(value.At(source.File)) + " sets " + name + ", which changes what it runs"
 		return switchedOff(h.Position, message, "remove that, or install with --scope managed")
 	}
-	const prefix = "CLAUDE_CODE_SHELL_PREFIX"
-	if source, value := p.Highest(jsondoc.String, "env", prefix); value.Str() != "" {
-		return changes(source, value, prefix)
+	source, value := p.Highest(jsondoc.String, "env", hookconfig.PrefixVariable)
+	if hookconfig.ForeignPrefix(p.Settings, value.Str()) != "" {
+		return changes(source, value, hookconfig.PrefixVariable)
 	}
-	source, value := p.Highest(jsondoc.String, "env", "PATH")
+	source, value = p.Highest(jsondoc.String, "env", "PATH")
 	if value == nil {
 		return nil
 	}

@@ -48,7 +48,7 @@ func (p place) launch(m *machine.Machine, setup Setup) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	hook := hookconfig.OwnHook{Program: m.Native(program), HookOptions: setup.HookOptions}
+	hook := hookconfig.OwnHook{Program: m.Native(program), HookOptions: setup.WithoutWatch()}
 	hook.Agent = p.agent
 	return launch{OwnHook: hook, windows: m.OS == "windows"}, nil
 }

@@ -84,6 +84,11 @@ func AnswerWithPermits(
 	known.Session = cmp.Or(event.Session, known.Session)
 	known.ID = cmp.Or(event.ID, known.ID)
 	outcomes := event.judge(known, options.Approve)
+	if options.Watch {
+		for i := range outcomes {
+			outcomes[i].Reasons = append(outcomes[i].Reasons, watchObjections(m, outcomes[i], options)...)
+		}
+	}
 	reasons, speak := summarise(outcomes)
 	if !speak {
 		return agent.silence(named), outcomes

@@ -47,7 +47,7 @@ func (o Outcome) StateDir(m *machine.Machine) string {
 	if mayHaveDotenv {
 		m = withoutDotenv(m, start)
 	}
-	s, err := (&claudeProcess{machine: m, start: start}).settings()
+	s, err := ClaudeSettings(m, start)
 	if err != nil {
 		return ""
 	}

@@ -93,7 +93,8 @@ func (c *comparison) key(key *settings.Key, before, after []setting) {
 			added.what = "now runs a program"
 			removed.what = "no longer runs"
 		}
-		c.entries(Setting, values(before), values(after), added, removed)
+		was := values(before)
+		c.entries(Setting, was, c.withoutWatch(was, values(after)), added, removed)
 	}
 }
 

@@ -70,7 +70,13 @@ func (s *withLogs) Read(visit func(Call)) error {
 	err := s.readLogs(reader, func(entry *audit.Entry) error {
 		s.done.Add(int64(len(entry.Line)))
 		inOtherProject := s.Project != "" && !machine.Within(s.Project, entry.Project)
-		if entry.Verdict == audit.Error || entry.IsGrant() || known[entry.Session] || inOtherProject {
+		if entry.Verdict == audit.Error || entry.IsGrant() || inOtherProject {
+			return nil
+		}
+		if entry.Watched != "" && s.OnWatched != nil {
+			s.OnWatched(&entry.Record)
+		}
+		if entry.Watched != "" || known[entry.Session] {
 			return nil
 		}
 		// A hook that is installed twice logs each call twice.

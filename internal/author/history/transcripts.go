@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/guardrail/guardrail/internal/audit"
 	"github.com/guardrail/guardrail/internal/base/machine"
 )
 
@@ -27,6 +28,8 @@ type Transcripts struct {
 	Project string
 	// Since leaves out earlier calls.
 	Since time.Time
+	// OnWatched, if set, is given the watch's lines of an audit log. They are about processes, and are no calls.
+	OnWatched func(*audit.Record)
 
 	machine          *machine.Machine
 	files            []string

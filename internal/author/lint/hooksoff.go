@@ -115,10 +115,11 @@ func (l *linter) hooksOffByVariable(installed bool) {
 // ownHookRedirected finds a setting that hands guardrail's entries to another program. Only an
 // entry in shell form is affected.
 func (l *linter) ownHookRedirected(entries []*hookconfig.Handler) {
-	source, prefix := l.Highest(jsondoc.String, "env", "CLAUDE_CODE_SHELL_PREFIX")
+	source, prefix := l.Highest(jsondoc.String, "env", hookconfig.PrefixVariable)
+	foreign := hookconfig.ForeignPrefix(l.Settings, prefix.Str())
 	direct := slices.ContainsFunc(entries, func(h *hookconfig.Handler) bool { return decides(h) && h.Args != nil })
-	if prefix.Str() != "" && !direct {
+	if foreign != "" && !direct {
 		l.reportSwitch(source, prefix, errorIf(source.Scope == rule.Project),
-			prefix.Name+" runs "+quote(prefix.Text)+" in the place of guardrail's hook, which it need not start")
+			prefix.Name+" runs "+quote(foreign)+" in the place of guardrail's hook, which it need not start")
 	}
 }

@@ -4,8 +4,11 @@ package fileplan
 
 import (
 	"bytes"
+	"cmp"
+	"io/fs"
 	"os"
 	"path"
+	"slices"
 
 	"github.com/guardrail/guardrail/internal/base/atomicfile"
 	"github.com/guardrail/guardrail/internal/base/jsondoc"
@@ -25,15 +28,25 @@ type Plan struct {
 type Change struct {
 	File          string
 	Before, After []byte
+
+	isProgram bool
+	// top, if it is set, takes the place of the plan's.
+	top string
 }
 
-// Edit plans a change to one file, unless the edit leaves it as it is.
+// Edit plans a change to one file, unless the edit leaves it as it is. It builds on an earlier edit of the file.
 func (p *Plan) Edit(m *machine.Machine, file string, edit func(before []byte) ([]byte, error)) error {
 	before, err := m.FS.ReadFile(file, jsondoc.MaxFileSize)
 	if err != nil && !machine.Absent(err) {
 		return jsondoc.Unreadable(file, err)
 	}
-	after, err := edit(before)
+	current := before
+	if i := slices.IndexFunc(p.Changes, func(c Change) bool { return c.File == file }); i >= 0 {
+		before = p.Changes[i].Before
+		current = p.Changes[i].After
+		p.Changes = slices.Delete(p.Changes, i, i+1)
+	}
+	after, err := edit(current)
 	if err != nil {
 		return err
 	}
@@ -48,6 +61,24 @@ func (p *Plan) Edit(m *machine.Machine, file string, edit func(before []byte) ([
 	return nil
 }
 
+// SetProgram plans an executable file, or with nil its removal. top is as [Plan.Top], for this file.
+func (p *Plan) SetProgram(m *machine.Machine, file, top string, content []byte) error {
+	planned := len(p.Changes)
+	err := p.Edit(m, file, func([]byte) ([]byte, error) { return content, nil })
+	if len(p.Changes) > planned {
+		p.Changes[planned].isProgram = true
+		p.Changes[planned].top = top
+	}
+	return err
+}
+
+func (c Change) perm() fs.FileMode {
+	if c.isProgram {
+		return 0o755
+	}
+	return 0o644
+}
+
 // Apply makes the changes of all the plans, or none, through any symlink. If a file has
 // changed since its plan was made, it fails with [atomicfile.ErrChanged].
 func Apply(m *machine.Machine, plans ...*Plan) error {
@@ -58,7 +89,7 @@ func Apply(m *machine.Machine, plans ...*Plan) error {
 				Path:   m.Native(m.Resolve(change.File)),
 				Before: change.Before,
 				After:  change.After,
-				Perm:   0o644,
+				Perm:   change.perm(),
 			})
 		}
 	}
@@ -68,15 +99,15 @@ func Apply(m *machine.Machine, plans ...*Plan) error {
 	for _, plan := range plans {
 		for _, change := range plan.Changes {
 			if change.After == nil {
-				plan.removeEmptied(m, path.Dir(change.File))
+				removeEmptied(m, cmp.Or(change.top, plan.Top), path.Dir(change.File))
 			}
 		}
 	}
 	return nil
 }
 
-func (p *Plan) removeEmptied(m *machine.Machine, dir string) {
-	for dir != p.Top && machine.Within(p.Top, dir) && !m.IsLink(dir) {
+func removeEmptied(m *machine.Machine, top, dir string) {
+	for dir != top && machine.Within(top, dir) && !m.IsLink(dir) {
 		if err := os.Remove(m.Native(dir)); err != nil {
 			return // It holds something else.
 		}

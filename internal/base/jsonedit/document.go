@@ -104,10 +104,10 @@ func repeated(container *hujson.Value, key any) bool {
 	return first != find(container, key)
 }
 
-// nested wraps a value in a list, and that in an object for each name.
+// nested wraps a value in an object for each name.
 func nested(names []string, value any) any {
 	if len(names) == 0 {
-		return []any{value}
+		return value
 	}
 	return map[string]any{names[0]: nested(names[1:], value)}
 }

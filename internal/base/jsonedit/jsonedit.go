@@ -9,6 +9,8 @@ package jsonedit
 import (
 	"slices"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/guardrail/guardrail/internal/base/jsondoc"
 )
 
@@ -43,6 +45,25 @@ func (e Editor) Parse(file string, data []byte) (*jsondoc.Value, error) {
 // Append adds a value to the list that the names lead to, and makes what is missing on
 // the way. Nil data is a file that does not exist. file names the document in errors.
 func (e Editor) Append(file string, data []byte, value any, names ...string) ([]byte, error) {
+	return e.put(file, data, []any{value}, names, func(d *document, list *hujson.Value) ([]byte, error) {
+		if list.Value.Kind() != '[' {
+			return nil, d.wrongType(list, "a list")
+		}
+		return d.insert(list, "", value)
+	})
+}
+
+// Set is [Editor.Append] for the one value of a member.
+func (e Editor) Set(file string, data []byte, value any, names ...string) ([]byte, error) {
+	return e.put(file, data, value, names, func(d *document, old *hujson.Value) ([]byte, error) {
+		return d.replace(old, value)
+	})
+}
+
+// put writes a value where the names lead to nothing, or to null. change edits any other that is there.
+func (e Editor) put(
+	file string, data []byte, value any, names []string, change func(*document, *hujson.Value) ([]byte, error),
+) ([]byte, error) {
 	d, err := e.parse(file, data)
 	if err != nil {
 		return nil, err
@@ -67,10 +88,8 @@ func (e Editor) Append(file string, data []byte, value any, names ...string) ([]
 	switch {
 	case kind == 'n': // null
 		return d.replace(at, nested(names, value))
-	case kind == '[' && len(names) == 0:
-		return d.insert(at, "", value)
 	case len(names) == 0:
-		return nil, d.wrongType(at, "a list")
+		return change(d, at)
 	}
 	return nil, d.wrongType(at, "an object")
 }

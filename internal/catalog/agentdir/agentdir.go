@@ -17,6 +17,30 @@ type row struct {
 	linux, mac, windows string
 	// A change to these files or folders could remove a hook, switch it off or end its trust.
 	userFiles, projectFiles []string
+	route                   Route
+}
+
+// Route is how "guardrail run" brings an agent's commands under the watch.
+type Route uint8
+
+// The routes.
+const (
+	NoRoute    Route = iota // the program is watched like any other
+	ByPrefix                // it gives each command to its shell prefix
+	ByShell                 // it runs each command with $SHELL
+	ByPath                  // it runs each command, and each hook, with the first bash on the PATH
+	WholeAgent              // it has no such entry, so it runs under the watch itself
+)
+
+// RouteOf returns the route for the program of a name.
+func RouteOf(program string) Route {
+	if program == Claude {
+		return ByPrefix
+	}
+	if r := find(program); r != nil {
+		return r.route
+	}
+	return NoRoute
 }
 
 // find returns an agent's row, or nil.

@@ -14,6 +14,7 @@ const (
 var table = [...]row{
 	{
 		name:         Codex,
+		route:        WholeAgent,
 		belowHome:    ".codex",
 		variable:     "CODEX_HOME",
 		linux:        "codex",
@@ -24,6 +25,7 @@ var table = [...]row{
 	},
 	{
 		name:          Gemini,
+		route:         ByPath,
 		belowHome:     ".gemini",
 		variable:      "GEMINI_CLI_HOME",
 		belowVariable: ".gemini",
@@ -35,6 +37,7 @@ var table = [...]row{
 	},
 	{
 		name:         Copilot,
+		route:        WholeAgent,
 		belowHome:    ".copilot",
 		variable:     "COPILOT_HOME",
 		linux:        "github-copilot",
@@ -45,6 +48,7 @@ var table = [...]row{
 	},
 	{
 		name:          OpenCode,
+		route:         ByShell,
 		belowHome:     ".config/opencode",
 		variable:      "XDG_CONFIG_HOME",
 		belowVariable: "opencode",

@@ -97,6 +97,7 @@ const (
 	Downloads     // it prints what a host sends
 	SetsUpShell   // it prints environment settings, meant for eval
 	Reconfigures  // it changes an agent's hooks, plugins or policy, without naming a file
+	Elevates      // it is set-uid, and gains another user's rights
 )
 
 // Language is a family of languages whose strings and comments look alike.

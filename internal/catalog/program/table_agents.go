@@ -1,7 +1,7 @@
 package program
 
 const (
-	hookSwitches  = "--approve --observe --no-log "
+	hookSwitches  = "--approve --observe --no-log --watch --strict --require "
 	buildOptions  = hookSwitches + "-o|--out=fill --binary=name --group= --against=name --format= --lock= --os= "
 	claudeOptions = `--bare --safe-mode --restricted --settings=peek --setting-sources= -p|--print --model= --agent=
 		--agents= --permission-mode= --output-format= --input-format= --system-prompt= --append-system-prompt=
@@ -11,6 +11,7 @@ const (
 
 // agents are the coding agents, and guardrail itself.
 var agents = []Program{
+	{Names: "guardrail-shell", Operands: "script"},
 	{
 		Names:   "guardrail",
 		Options: "-C|--folder=dir --host= --scope= --dry-run -h|--help",
@@ -25,6 +26,7 @@ var agents = []Program{
 			{Names: "check status diff replay suggest doctor log help version", Operands: "text..."},
 			{Names: "permit", Operands: "text..."},
 			{Names: "run", Options: "--observe --strict --no-log --require", Operands: "command"},
+			{Names: "watch-shell", Options: hookSwitches + "--hooked --chain= --replaces= --start=", Operands: "script"},
 			{Names: "lint", Options: "--fix --accept= --fail-on= --format= --ignore= --reason=", Operands: "name..."},
 			{Names: "test", Options: "--junit=write", Operands: "text..."},
 			{Names: "report", Options: "-o|--out=write", Operands: "text..."},

@@ -71,7 +71,7 @@ func (h *Handler) Argv(p *policy.Policy, m *machine.Machine) []string {
 		return argv
 	}
 	command := h.Command
-	if prefix := m.Getenv("CLAUDE_CODE_SHELL_PREFIX"); prefix != "" {
+	if prefix := ForeignPrefix(p.Settings, m.Getenv(PrefixVariable)); prefix != "" {
 		return []string{prefix, command}
 	}
 	powershell := h.Field("shell") == "powershell"

@@ -15,6 +15,7 @@ type HookOptions struct {
 	Agent string
 	// [HookOptions.Switches] describes these.
 	Approve, Observe, NoLog bool
+	Watch, Strict, Require  bool
 	// IfMissing is advice for a user whose binary is gone. The hook ignores it. It is an argument
 	// because Claude Code shows an entry's arguments when it cannot start the program.
 	IfMissing string
@@ -30,11 +31,14 @@ type Switch struct {
 }
 
 // Switches returns the hook's switches, each bound to its field.
-func (o *HookOptions) Switches() [3]Switch {
+func (o *HookOptions) Switches() [6]Switch {
 	return [...]Switch{
 		{Name: "approve", Usage: ApproveUsage, On: &o.Approve},
 		{Name: "observe", Usage: "log what would be stopped, and stop nothing", On: &o.Observe},
 		{Name: "no-log", Usage: "keep no audit log", On: &o.NoLog},
+		{Name: "watch", Usage: "hold scripts and programs to the rules while they run (Linux)", On: &o.Watch},
+		{Name: "strict", Usage: "with --watch, drop the exemptions that keep ordinary tools working", On: &o.Strict},
+		{Name: "require", Usage: "with --watch, refuse a command that cannot be watched", On: &o.Require},
 	}
 }
 
@@ -62,10 +66,24 @@ func (o HookOptions) OnlySwitches() HookOptions {
 	return o
 }
 
+// WithoutWatch returns the options for an agent that has no prefix.
+func (o HookOptions) WithoutWatch() HookOptions {
+	o.Watch = false
+	o.Strict = false
+	o.Require = false
+	return o
+}
+
 // Validate refuses options with which no hook should be installed.
 func (o HookOptions) Validate() error {
 	if o.Observe && o.NoLog {
 		return errors.New("--observe only logs, so with --no-log the hook would do nothing")
+	}
+	if !o.Watch && (o.Strict || o.Require) {
+		return errors.New("--strict and --require are about the watch, so they need --watch")
+	}
+	if o.Observe && o.Require {
+		return errors.New("--observe stops nothing, so it cannot go with --require")
 	}
 	return nil
 }

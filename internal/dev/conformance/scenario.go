@@ -45,8 +45,10 @@ type Scenario struct {
 	Setup []string `json:"setup"`
 	// WarmUp, unless false, sends a first Bash call: Claude Code judges variables more
 	// strictly until it has started its shell.
-	WarmUp *bool  `json:"warmUp"`
-	Calls  []Call `json:"calls"`
+	WarmUp *bool `json:"warmUp"`
+	// Execute lets the real Claude Code run the Bash calls, in the jail.
+	Execute bool   `json:"execute"`
+	Calls   []Call `json:"calls"`
 }
 
 // Call is a call with what is expected of it.
@@ -57,6 +59,8 @@ type Call struct {
 	Decision rule.Verdict   `json:"decision"` // as recorded
 	By       string         `json:"by"`       // Claude Code's kind of reason, where it gave one
 	Enforced []rule.Verdict `json:"enforced"` // model-labelled
+	// Approve makes the user agree if the real Claude Code asks.
+	Approve bool `json:"approve"`
 }
 
 // Call returns the call to judge.

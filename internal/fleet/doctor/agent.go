@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/guardrail/guardrail/internal/agent/install"
+	"github.com/guardrail/guardrail/internal/catalog/agentdir"
 	"github.com/guardrail/guardrail/internal/config/rule"
 )
 
@@ -20,6 +21,9 @@ func (e *examination) agent(agent *install.Agent) {
 	}
 	// The entries of an absent agent are still tried, since it may be installed later.
 	stopsCanary := e.hook(agent, entries)
+	if agent.Name == agentdir.Claude {
+		e.watch()
+	}
 	if present && stopsCanary {
 		e.Protected = append(e.Protected, agent.Name)
 	}

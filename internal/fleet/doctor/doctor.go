@@ -1,6 +1,6 @@
 // Package doctor proves that a machine is protected, or says why it is not and how to fix it.
 //
-// It starts only guardrail's own hook and "claude --version". A check is a method of
+// It starts only guardrail's own hook and prefix, and "claude --version". A check is a method of
 // examination that [Examine] calls.
 package doctor
 

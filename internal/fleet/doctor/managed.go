@@ -84,6 +84,9 @@ func (e *examination) managedPrograms() (files []string) {
 			files = append(files, h.OwnHook().Program)
 		}
 	}
+	if w := hookconfig.WatchOf(e.policy); w.Scope == rule.Managed {
+		files = append(files, w.File, w.Program)
+	}
 	return files
 }
 

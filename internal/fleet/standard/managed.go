@@ -111,6 +111,9 @@ func (s *Standard) Managed(target Target) (*Managed, error) {
 	if err := checkBinary(targetMachine, binary); err != nil {
 		return nil, err
 	}
+	if target.Hook.Watch && target.OS != "linux" {
+		return nil, install.ErrNoWatch
+	}
 	added, err := s.additions(target.Locks)
 	if err != nil {
 		return nil, err
@@ -119,10 +122,15 @@ func (s *Standard) Managed(target Target) (*Managed, error) {
 	scriptsDir := targetMachine.Native(path.Join(targetMachine.ManagedDir, bundle.ScriptsDir))
 	root := strings.ReplaceAll(scriptsDir, `\`, "/")
 	merged := withRoot(overlay(s.settings(), added), root).(object)
-	merged = withGuard(merged, target.OS, binary, install.Setup{Scope: rule.Managed, HookOptions: target.Hook})
+	setup := install.Setup{Scope: rule.Managed, HookOptions: target.Hook}
+	merged = withGuard(merged, target.OS, binary, setup)
 	files := s.managedFiles(root)
-	files[bundle.DropIn] = pretty(merged)
 	notes := s.serverNotes(added["allowedMcpServers"] != nil)
+	if setup.Watch {
+		merged = withWatch(merged, files, root, binary, setup)
+		notes = append(notes, install.PinNote)
+	}
+	files[bundle.DropIn] = pretty(merged)
 	if member(merged, block.Key)["allow"] != nil && !target.Hook.Approve {
 		notes = append(notes, "The allow entries count only in a build with --approve.")
 	}

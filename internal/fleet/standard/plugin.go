@@ -29,6 +29,9 @@ type Plugin struct {
 
 // Plugin builds the plugin. Its hook runs the guardrail on the PATH, unless binary names another.
 func (s *Standard) Plugin(binary string, options hookconfig.HookOptions) (*Plugin, error) {
+	if options.Watch {
+		return nil, errWatchInPlugin
+	}
 	if binary != "" {
 		if err := checkBinary(&machine.Machine{OS: "linux"}, binary); err != nil {
 			return nil, err

@@ -29,6 +29,8 @@ type Outcome struct {
 	By string
 	// Message is its reason for asking, or the tool's result.
 	Message string
+	// Shown is the command in its prompt, and Result the tool's result even after one.
+	Shown, Result string
 }
 
 // drive runs inside the jail: a script on the standard input, outcomes on the standard output.
@@ -50,7 +52,7 @@ func drive() error {
 	if err := claude.Start(); err != nil {
 		return err
 	}
-	events, err := converse(in, out)
+	events, err := converse(in, out, m.Calls)
 	if err != nil {
 		return err
 	}
@@ -77,7 +79,9 @@ func claudeCommand(s script, modelURL string) *exec.Cmd {
 		"HTTPS_PROXY=" + modelURL,
 		"NO_PROXY=127.0.0.1",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"CLAUDE_CODE_SHELL=" + shellPath,
+	}
+	if !s.Execute {
+		env = append(env, "CLAUDE_CODE_SHELL="+shellPath)
 	}
 	env = append(env, os.Environ()...)
 	startsSubagent := func(call conformance.Call) bool { return call.Agent != "" || call.Tool == tool.Agent }
@@ -90,8 +94,8 @@ func claudeCommand(s script, modelURL string) *exec.Cmd {
 	return claude
 }
 
-// converse refuses every prompt, and returns the prompts and refusals by the id of their call.
-func converse(in io.Writer, out io.Reader) (map[string]*jsondoc.Value, error) {
+// converse answers every prompt, and returns the prompts and refusals by the id of their call.
+func converse(in io.Writer, out io.Reader, calls []conformance.Call) (map[string]*jsondoc.Value, error) {
 	events := map[string]*jsondoc.Value{}
 	keepFirst := func(event *jsondoc.Value) {
 		if id := event.Get("tool_use_id").Str(); events[id] == nil {
@@ -109,7 +113,7 @@ func converse(in io.Writer, out io.Reader) (map[string]*jsondoc.Value, error) {
 		switch {
 		case message.Get("request", "subtype").Str() == "can_use_tool":
 			keepFirst(message.Get("request"))
-			fmt.Fprintln(in, encode(refusalOf(message)))
+			fmt.Fprintln(in, encode(answerTo(message, calls)))
 		case message.Get("subtype").Str() == "permission_denied":
 			keepFirst(message)
 		case message.Get("type").Str() == "result":
@@ -121,11 +125,18 @@ func converse(in io.Writer, out io.Reader) (map[string]*jsondoc.Value, error) {
 	}
 }
 
-func refusalOf(prompt *jsondoc.Value) object {
+// answerTo refuses a prompt, unless its call is one to approve.
+func answerTo(prompt *jsondoc.Value, calls []conformance.Call) object {
+	answer := object{"behavior": "deny", "message": "no"}
+	for i, call := range calls {
+		if call.Approve && prompt.Get("request", "tool_use_id").Str() == callID(i) {
+			answer = object{"behavior": "allow", "updatedInput": prompt.Get("request", "input").Any()}
+		}
+	}
 	return object{"type": "control_response", "response": object{
 		"subtype":    "success",
 		"request_id": prompt.Get("request_id").Any(),
-		"response":   object{"behavior": "deny", "message": "no"},
+		"response":   answer,
 	}}
 }
 
@@ -139,12 +150,14 @@ const (
 // outcome takes a call's prompt or refusal, and its result. Either may be nil.
 func outcome(event, result *jsondoc.Value) Outcome {
 	o := Outcome{By: event.Get("decision_reason_type").Str(), Message: encode(result.Get("content").Any())}
+	o.Result = o.Message
 	errorMatches := func(pattern string) bool {
 		return result.Get("is_error").True() && regexp.MustCompile(pattern).MatchString(o.Message)
 	}
 	switch {
 	case event.Get("subtype").Str() == "can_use_tool":
 		o.Decision = rule.Ask
+		o.Shown = event.Get("input", "command").Str()
 		o.Message = event.Get("decision_reason").Str()
 	case event != nil, errorMatches(refusalPattern):
 		o.Decision = rule.Deny

@@ -25,6 +25,8 @@ const (
 	driverPath = "/opt/conformance/driver"
 	shellPath  = "/opt/conformance/inert/bash"
 	serverPath = "/opt/conformance/mcp-stub"
+	// ListeningShell is bash under another program's seccomp listener.
+	ListeningShell = "/opt/conformance/listening/bash"
 )
 
 var writable = []string{"/home", "/etc", "/tmp", "/srv", "/data"}
@@ -65,7 +67,7 @@ func (j *Jail) bubblewrapOptions(self string, programs map[string]string) []stri
 		add("--bind", j.Root+dir, dir)
 	}
 	add("--chdir", conformance.Abs(j.scenario.Cwd))
-	for _, role := range []string{driverPath, shellPath, serverPath} {
+	for _, role := range []string{driverPath, shellPath, serverPath, ListeningShell} {
 		add("--ro-bind", self, role)
 	}
 	for name, program := range programs {
@@ -154,9 +156,10 @@ func (j *Jail) Ask(ctx context.Context) ([]Outcome, error) {
 		}
 	}
 	input, err := json.Marshal(script{
-		Args:   j.scenario.ClaudeArgs(),
-		Calls:  j.scenario.Calls,
-		WarmUp: j.scenario.WarmUp == nil || *j.scenario.WarmUp,
+		Args:    j.scenario.ClaudeArgs(),
+		Calls:   j.scenario.Calls,
+		WarmUp:  j.scenario.WarmUp == nil || *j.scenario.WarmUp,
+		Execute: j.scenario.Execute,
 	})
 	if err != nil {
 		return nil, err

@@ -23,9 +23,10 @@ const (
 
 // script is what the driver is to do.
 type script struct {
-	Args   []string
-	Calls  []conformance.Call
-	WarmUp bool
+	Args    []string
+	Calls   []conformance.Call
+	WarmUp  bool
+	Execute bool
 }
 
 // model speaks the Messages API, and asks for each call of a script once.

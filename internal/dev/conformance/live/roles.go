@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/guardrail/guardrail/internal/dev/jailtest"
 )
 
 type object = map[string]any
@@ -25,6 +27,8 @@ func Play() {
 		err = drive()
 	case shellPath:
 		err = inertShell()
+	case ListeningShell:
+		err = jailtest.ExecUnderListener(append([]string{"/bin/bash"}, os.Args[1:]...))
 	case serverPath:
 		err = serveTools(os.Args[1:])
 	default:
