@@ -35,7 +35,7 @@ for damage in 'truncate -s 9' rm; do
   silent hook true
   $damage "$sessions"/*
   (cd /tmp; says 'by Read(.env)' tool 'cd ~/project; ./read.sh')
-  says 'run it as its own command' tool '/bin/mkdir unasked'
+  says 'run it as its own command' tool 'sh -c "mkdir unasked"'
   silent tool 'mkdir -p asked'
   test -d asked -a ! -e unasked
 done

@@ -1,6 +1,6 @@
 # A project with a policy, and functions that do what Claude Code does.
 set -eE
-trap 'echo "${BASH_SOURCE[*]}:$LINENO ${BASH_LINENO[*]}: $BASH_COMMAND"; cat ~/said' ERR
+trap '((BASH_SUBSHELL)) || { echo "lines ${BASH_LINENO[*]} $LINENO: $BASH_COMMAND"; cat ~/said; }' ERR
 mkdir -p ~/.claude ~/project/.claude
 cd ~/project
 touch ~/said

@@ -17,7 +17,7 @@ for scope in user project local managed; do
   grep -q scratch-removal ~/said
   says "has stopped a script's canary" guardrail doctor --host claude
   lacks 'is off'
-  says 'no permit' guardrail permit
+  says 'No call is waiting' guardrail permit
   says '' guardrail lint
   lacks hook-off
   says 'part of the guardrails' hook "rm \\\"$CLAUDE_CODE_SHELL_PREFIX\\\""

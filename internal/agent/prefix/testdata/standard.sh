@@ -11,9 +11,9 @@ start
 says 'by Read(.env)' tool ./read.sh
 rm -r /etc/claude-code
 
-says '' guardrail managed keygen --no-password -o ~/key
+says '' guardrail managed keygen --no-password ~/key
 says 'wrote' guardrail managed sign --watch --binary /tmp/bin/guardrail --key ~/key.key --serial 1 -o ~/signed ~/standard
-says 'serial 1' guardrail managed sync --key ~/key.pub ~/signed
+says 'serial 1' guardrail managed sync --pubkey ~/key.pub ~/signed
 start
 says 'by Read(.env)' tool ./read.sh
 says "has stopped a script's canary" guardrail doctor --host claude
