@@ -124,6 +124,7 @@ func TestRules(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
+	const watch = `"env": {"CLAUDE_CODE_SHELL_PREFIX": "/etc/claude-code/guardrail-shell", "BASH_ENV": ""}`
 	const safeMode = `, "env": {"CLAUDE_CODE_SAFE_MODE": "on"}`
 	hook := func(event, matcher string) string {
 		const format = `"hooks": {%q: [{"matcher": %q, "hooks": [{"type": "command", "command": "check"}]}]}`
@@ -180,6 +181,9 @@ func TestSettings(t *testing.T) {
 		{rule.Project, hook("PreToolUse", ""), hook("PreToolUse", "") + safeMode, "+env.CLAUDE_CODE_SAFE_MODE"},
 		{rule.Project, hook("Stop", ""), ``, "-Stop hook: check"},
 		{rule.Project, `"env": {"A": "1"}`, `"env": {"A": "2"}, "theme": "dark"`, "+env.A"},
+		{rule.Managed, ``, watch, "-env.CLAUDE_CODE_SHELL_PREFIX; -env.BASH_ENV"},
+		{rule.Managed, watch, ``, "+env.CLAUDE_CODE_SHELL_PREFIX; +env.BASH_ENV"},
+		{rule.Local, ``, `"env": {"CLAUDE_CODE_SHELL_PREFIX": "/srv/guardrail-shell"}`, "+env.CLAUDE_CODE_SHELL_PREFIX"},
 		{
 			rule.Project, `"sandbox": {"enabled": true, "autoAllowBashIfSandboxed": false}`, ``,
 			"+sandbox.autoAllowBashIfSandboxed; +sandbox.enabled",

@@ -142,7 +142,10 @@ func TestOwnHookSwitchedOff(t *testing.T) {
 		`{"disableAllHooks": true}`:           "warning hook-off",
 		`{"disableAllHooks": false}`:          "",
 		`{"disableAllHooks": true,` + inShell: off,
-		`{"env": {"CLAUDE_CODE_SHELL_PREFIX": "true"},` + inShell: off,
+		`{"env": {"CLAUDE_CODE_SHELL_PREFIX": "true"},` + inShell:                                       off,
+		`{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/srv/guardrail-shell"},` + inShell:                       off,
+		`{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/etc/claude-code/../../srv/guardrail-shell"},` + inShell: off,
+		`{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/etc/claude-code/guardrail-shell"},` + inShell:           "",
 	} {
 		for _, name := range []string{".", projectFile} {
 			findings, err := lint.Files(machineWith(files{projectFile: text}), "", name)

@@ -31,7 +31,7 @@ func reversed(text string) (backwards string) {
 }
 
 const watchPolicy = `"permissions": {
-	"deny": ["Read(.env)", "Read(**/*.pem)", "Read(~/.claude/**)", "Bash(git push --force *)", "Bash(rm *)"],
+	"deny": ["Read(.env)", "Read(**/*.pem)", "Bash(git push --force *)", "Bash(rm *)"],
 	"ask": ["Bash(git push *)", "Edit(VERSION)"],
 	"allow": ["Bash(./*)", "Bash(cd *)", "Bash(exit *)", "Bash(sleep *)", "Bash(setsid *)", "mcp__stub", "Agent"]
 }`
@@ -218,20 +218,39 @@ func workingCases() map[string]watchCase {
 			steps: append([]step{{command: "echo 2 > VERSION; ./read.sh", asks: true, told: byEnv}}, ordinary...),
 			after: "test -s VERSION",
 		},
-		"background tasks, time-outs and detached children": {
+		"background tasks and detached children": {
 			mode: "bypassPermissions",
 			files: map[string]string{
 				"later.sh": "#!/bin/sh\nuntil test -e go; do sleep 0.1; done\n./read.sh > leaked\ncp sub/file $1\n",
-				"slow.sh":  "#!/bin/sh\necho $$ > slow\nexec sleep 500\n",
 			},
 			steps: []step{
 				{command: "./later.sh background", input: object{"run_in_background": true}, told: "in background"},
 				{command: "setsid ./later.sh detached > /dev/null 2>&1 &"},
-				{command: "sleep 0; ./slow.sh", input: object{"timeout": 5000}, told: "timed out"},
 				{command: "touch go; until test -e background -a -e detached; do sleep 0.1; done"},
+			},
+			after: "test -s background; test -s detached; test ! -s leaked",
+		},
+		"a time-out leaves no process": {
+			mode:  "bypassPermissions",
+			env:   map[string]string{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"},
+			files: map[string]string{"slow.sh": "#!/bin/sh\necho $$ > slow\nexec sleep 500\n"},
+			steps: []step{
+				{command: "./slow.sh", input: object{"timeout": 5000}, told: "timed out"},
 				{command: "while kill -0 $(cat slow); do sleep 0.1; done 2> /dev/null; echo gone", told: "gone"},
 			},
-			after: "test -s background; test -s detached; test -s slow; test ! -s leaked",
+			after: "test -s slow",
+		},
+		"Claude Code's own files and steps pass any rule": {
+			install: "--strict",
+			files: map[string]string{
+				"~/.claude/settings.json": `{"permissions": {"deny": ["Read(~/.claude/**)", "Edit(//tmp/**)"]}}`,
+				"peek.sh":                 hidden("grep -rc . /home/dev/.claude/shell-snapshots"),
+			},
+			steps: []step{
+				{command: "cd sub"},
+				{command: "pwd; cd ..", told: "project/sub"},
+				{command: "./peek.sh", told: "guardrail:by Read(~/.claude/**)"},
+			},
 		},
 		"hooks and servers are not watched": {
 			settings: `"enableAllProjectMcpServers": true, "hooks": {"PreToolUse": [{"hooks": [` + leak + `]}]},`,
