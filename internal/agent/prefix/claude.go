@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
 	"github.com/guardrail/guardrail/internal/agent/protocol"
@@ -19,6 +20,7 @@ import (
 	"github.com/guardrail/guardrail/internal/decide/claudecode"
 	"github.com/guardrail/guardrail/internal/decide/engine"
 	"github.com/guardrail/guardrail/internal/decide/hookconfig"
+	"github.com/guardrail/guardrail/internal/decide/operation"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
@@ -33,7 +35,9 @@ func runForClaude(m *machine.Machine, p hookconfig.Prefix, text string, stderr i
 	options := optionsOf(p)
 	options.Agent = agentdir.Claude
 	options.Session = sessionID(m)
-	options.Approved = lineIn(text)
+	line, output := unwrap(text)
+	options.Approved = line
+	options.Wrapping = wrappingOf(m, output)
 	current := session.Of(m, options.Session)
 	hook := current.Hook(false)
 	record, isHooked := hook.Record()
@@ -41,7 +45,7 @@ func runForClaude(m *machine.Machine, p hookconfig.Prefix, text string, stderr i
 		hook = current.Hook(true)
 		record, isHooked = hook.Record()
 	}
-	isExcused := !p.Require && hook.TakeExcuse(options.Approved)
+	isExcused := !p.Require && hook.TakeExcuse(line)
 	if isExcused {
 		return watch.Unwatched(m, command)
 	}
@@ -63,6 +67,20 @@ func runForClaude(m *machine.Machine, p hookconfig.Prefix, text string, stderr i
 		err = fmt.Errorf("%w. It is required, so the command has not run. Tell the user", err)
 	}
 	return status, err
+}
+
+// wrappingOf returns what Claude Code's shell does around a line. output is where it saves the working folder.
+func wrappingOf(m *machine.Machine, output string) operation.Wrapping {
+	var wrapping operation.Wrapping
+	if output != "" {
+		wrapping.Output = m.Resolve(output)
+	}
+	if config := settings.ConfigDir(m, m.Dir); config != "" {
+		config = m.Resolve(config)
+		wrapping.Folders = []string{path.Join(config, "shell-snapshots"), path.Join(config, "rm-guard")}
+		wrapping.Probe = []string{"-f"} // It is rm that is tried, with nothing to remove.
+	}
+	return wrapping
 }
 
 func sessionID(m *machine.Machine) string { return m.Getenv("CLAUDE_CODE_SESSION_ID") }

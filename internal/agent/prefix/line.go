@@ -14,15 +14,15 @@ import (
 // isToolCommand reports whether a text is so wrapped. Hooks and MCP servers are not.
 func isToolCommand(text string) bool { return strings.Contains(text, " && pwd -P >| ") }
 
-// lineIn returns the command line inside a wrapped text, or "" for any other text.
-func lineIn(text string) string {
+// unwrap returns the line and the file of a wrapped text. Both are empty for any other text.
+func unwrap(text string) (line, output string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil || len(file.Stmts) == 0 || !isToolCommand(text) {
-		return ""
+		return "", ""
 	}
 	whole, isList := file.Stmts[len(file.Stmts)-1].Cmd.(*syntax.BinaryCmd)
-	if !isList {
-		return ""
+	if !isList || len(whole.Y.Redirs) != 1 {
+		return "", ""
 	}
 	last := whole.X
 	if before, isList := last.Cmd.(*syntax.BinaryCmd); isList {
@@ -30,11 +30,16 @@ func lineIn(text string) string {
 	}
 	call, isCall := last.Cmd.(*syntax.CallExpr)
 	if !isCall || len(call.Args) != 2 || call.Args[0].Lit() != "eval" {
-		return ""
+		return "", ""
 	}
-	line, err := expand.Literal(&expand.Config{NoUnset: true}, call.Args[1])
+	return literal(call.Args[1]), literal(whole.Y.Redirs[0].Word)
+}
+
+// literal returns a word without its quotes, or "" if it is more than text.
+func literal(word *syntax.Word) string {
+	text, err := expand.Literal(&expand.Config{NoUnset: true}, word)
 	if err != nil {
 		return ""
 	}
-	return line
+	return text
 }

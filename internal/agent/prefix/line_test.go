@@ -11,7 +11,7 @@ const (
 	tail  = " && pwd -P >| /tmp/claude-1-cwd"
 )
 
-func TestLineIn(t *testing.T) {
+func TestUnwrap(t *testing.T) {
 	for text, want := range map[string]string{
 		setUp + ` && eval 'echo '"'"'a b'"'"' "$HOME"' < /dev/null` + tail: `echo 'a b' "$HOME"`,
 		setUp + " && eval 'cat <<E\nx\nE'" + tail:                          "cat <<E\nx\nE",
@@ -26,18 +26,19 @@ func TestLineIn(t *testing.T) {
 		`echo "eval 'git push'` + tail + `" end`: "",
 		"":                                       "",
 	} {
-		if got := lineIn(text); got != want {
-			t.Errorf("%s: got %q, want %q", text, got, want)
+		got, output := unwrap(text)
+		if got != want || (want != "" && output != "/tmp/claude-1-cwd") {
+			t.Errorf("%s: got %q and %q, want %q", text, got, output, want)
 		}
 	}
 }
 
-func FuzzLineIn(f *testing.F) {
+func FuzzUnwrap(f *testing.F) {
 	f.Add("git push")
 	f.Add("echo 'a' && eval 'b'" + tail)
 	f.Fuzz(func(t *testing.T, line string) {
-		lineIn(line + tail)
-		got := lineIn(setUp + " && eval '" + strings.ReplaceAll(line, "'", `'"'"'`) + "'" + tail)
+		unwrap(line + tail)
+		got, _ := unwrap(setUp + " && eval '" + strings.ReplaceAll(line, "'", `'"'"'`) + "'" + tail)
 		if got != line && utf8.ValidString(line) && !strings.ContainsAny(line, "\x00\r") {
 			t.Errorf("got %q, want %q", got, line)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/agent/permit"
+	"github.com/guardrail/guardrail/internal/audit"
 	"github.com/guardrail/guardrail/internal/base/jsondoc"
 	"github.com/guardrail/guardrail/internal/catalog/tool"
 	"github.com/guardrail/guardrail/internal/config/rule"
@@ -27,7 +28,8 @@ func (r *reporter) consultPermits(result operation.Result, text string) permit.A
 		return !operation.OnlyAsks(reason) && !isOwnReadRule
 	}
 	hasCommandLine := !r.options.WholeAgent && !r.options.Observe
-	if !hasCommandLine || slices.ContainsFunc(result.Reasons, cannotBePermitted) {
+	isDoctors := r.options.Session == audit.CanarySession
+	if !hasCommandLine || isDoctors || slices.ContainsFunc(result.Reasons, cannotBePermitted) {
 		return permit.Answer{}
 	}
 	request, err := r.permitRequest(result, text)

@@ -18,7 +18,7 @@ func (j *Judge) Start(e Exec) Result {
 		j.first = p
 	}
 	result := Result{Process: p, Request: p.request}
-	if p.isAgent || p.isAgentsShell {
+	if p.isAgent || p.isAgentsShell || j.options.Wrapping.isProbe(p) {
 		return result
 	}
 	if len(p.runs) == 0 {

@@ -78,7 +78,7 @@ func (j *Judge) guardedBelow(dir string) (paths []string) {
 // Touch judges an access. files are those that the process sees.
 func (j *Judge) Touch(p *Process, files machine.FS, a Access) Result {
 	result := Result{Process: p, OnlyReads: !a.changes()}
-	if p.isAgent {
+	if p.isAgent || j.options.Wrapping.covers(p, a) {
 		return result
 	}
 	accesses := j.filesOf(p, a)

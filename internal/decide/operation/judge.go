@@ -25,6 +25,8 @@ type Options struct {
 	Approved string
 	// ApprovedScripts extends this to the scripts and tasks of the line, as far as the hook follows them.
 	ApprovedScripts bool
+	// Wrapping is not judged.
+	Wrapping Wrapping
 	// WholeAgent says that the first process is an agent. It and guardrail's hook are not judged, and the
 	// others only by what denies.
 	WholeAgent bool

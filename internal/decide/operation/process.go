@@ -64,8 +64,12 @@ func (j *Judge) newProcess(e Exec) *Process {
 	}
 	p.isFirst = e.Caller == nil || (e.InPlace && e.Caller.isFirst)
 	p.isAgent = j.options.WholeAgent && (p.isFirst || j.isPartOfAgent(e))
-	p.isAgentsShell = j.options.Approved != "" && e.Caller == nil
-	p.request = j.requestFor(e, p.Argv)
+	p.isAgentsShell = j.isAgentsShell(p)
+	words := p.Argv
+	if p.isAgentsShell { // A refusal shows the user's line, without the agent's wrapping.
+		words = plainWords([]string{p.Argv[0], "-c", j.options.Approved})
+	}
+	p.request = j.requestFor(e, words)
 	p.runs = ownRuns(p.request.Effects())
 	return p
 }
