@@ -11,14 +11,13 @@ import (
 
 // revision returns the commit that a word of gitrevisions(7) names, or the empty ID.
 func (g *gitCommand) revision(word string) git.ID {
-	end := strings.IndexAny(word, "~^")
-	if end < 0 {
-		end = len(word)
-	}
-	commit := g.refs.commit(g.named(word[:end]))
-	for rest := word[end:]; rest != "" && commit != nil; {
-		commit, rest = g.ancestor(commit, rest)
-	}
+	name, steps := git.CutSteps(word)
+	commit := git.Ancestor(g.refs.commit(g.named(name)), steps, func(id git.ID) *git.Commit {
+		if !g.disk.spend(1) {
+			return nil
+		}
+		return g.refs.commit(id)
+	})
 	if commit == nil {
 		return ""
 	}
@@ -39,32 +38,6 @@ func (g *gitCommand) target(word string) git.ID {
 	return g.refs.makeCommit(nil)
 }
 
-// ancestor follows the first ~n or ^n of some text.
-func (g *gitCommand) ancestor(commit *git.Commit, text string) (*git.Commit, string) {
-	for _, peel := range []string{"^{}", "^{commit}"} {
-		if rest, found := strings.CutPrefix(text, peel); found {
-			return commit, rest
-		}
-	}
-	rest := strings.TrimLeft(text[1:], "0123456789")
-	count := 1
-	if digits := text[1 : len(text)-len(rest)]; digits != "" {
-		count, _ = strconv.Atoi(digits) // Too many digits give the largest number.
-	}
-	switch {
-	case text[0] == '~':
-		for ; count > 0 && commit != nil && g.disk.spend(1); count-- {
-			commit = g.refs.commit(itemAt(commit.Parents, 0))
-		}
-		return commit, rest
-	case text[0] != '^':
-		return nil, ""
-	case count == 0:
-		return commit, rest
-	}
-	return g.refs.commit(itemAt(commit.Parents, count-1)), rest
-}
-
 // itemAt returns the zero value where a list has no such place.
 func itemAt[T any](list []T, i int) (item T) {
 	if i >= 0 && i < len(list) {
@@ -75,7 +48,7 @@ func itemAt[T any](list []T, i int) (item T) {
 
 // named returns the object that a revision without ~ and ^ names.
 func (g *gitCommand) named(word string) git.ID {
-	if name, selector, hasSelector := strings.Cut(strings.TrimSuffix(word, "}"), "@{"); hasSelector {
+	if name, selector, hasSelector := git.CutSelector(word); hasSelector {
 		return g.selectedBy(name, selector)
 	}
 	switch {

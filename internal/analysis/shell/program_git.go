@@ -10,7 +10,7 @@ import (
 // unless it starts with a dot. Any other word is a path or a revision as it is.
 func (a *analyzer) gitObject(dir, word string) string {
 	_, name, hasColon := strings.Cut(word, ":")
-	isPathspec := strings.HasPrefix(word, ":!") || strings.HasPrefix(word, ":(") || strings.HasPrefix(word, ":^")
+	isPathspec := git.IsExclusion(word) || strings.HasPrefix(word, ":(")
 	if !hasColon || isPathspec {
 		return word
 	}

@@ -32,31 +32,17 @@ func (a *analyzer) pathspecsOf(c *command) (specs pathspecs) {
 		switch {
 		case operand.Role == program.Pattern:
 			continue
-		case mayBePath && isExclusion(text):
+		case mayBePath && git.IsExclusion(text):
 			specs.excluded = append(specs.excluded, text)
-		case mayBePath && isPathPattern(text) && a.Expand(c.dir, c.word(operand))[0] == text:
+		case mayBePath && git.IsPattern(text) && a.Expand(c.dir, c.word(operand))[0] == text:
 			specs.patterns = append(specs.patterns, text)
-		case mayBePath && (hasDashes || isPathPattern(text) || a.Machine.Exists(a.clean(c.dir, text))):
+		case mayBePath && (hasDashes || git.IsPattern(text) || a.Machine.Exists(a.clean(c.dir, text))):
 			specs.paths = append(specs.paths, operand)
 		case text != "HEAD":
 			specs.hasRevision = true
 		}
 	}
 	return specs
-}
-
-func isPathPattern(word string) bool {
-	return strings.ContainsAny(word, "*?[") || strings.HasPrefix(word, ":(") || strings.HasPrefix(word, ":/")
-}
-
-func isExclusion(word string) bool {
-	if magic, isLong := strings.CutPrefix(word, ":("); isLong {
-		magic, _, _ = strings.Cut(magic, ")")
-		return strings.Contains(magic, "exclude")
-	}
-	signs, isShort := strings.CutPrefix(word, ":")
-	signs = strings.TrimPrefix(signs, "/")
-	return isShort && (strings.HasPrefix(signs, "!") || strings.HasPrefix(signs, "^"))
 }
 
 func (p pathspecs) isPath(argument program.Argument) bool {
@@ -168,7 +154,7 @@ func (a *analyzer) gitImplied(c *command) {
 	}
 	access := pathspecAccess(c)
 	hasPattern := slices.ContainsFunc(c.Operands, func(operand program.Argument) bool {
-		return operand.Role != program.Pattern && isPathPattern(operand.Text)
+		return operand.Role != program.Pattern && git.IsPattern(operand.Text) && !git.IsExclusion(operand.Text)
 	})
 	if access == 0 || (!hasPattern && !c.Is("git checkout")) || a.elsewhere {
 		return

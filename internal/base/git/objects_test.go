@@ -48,6 +48,33 @@ func TestObjectsAgreeWithGit(t *testing.T) {
 	}
 }
 
+func TestAncestorAgreesWithGit(t *testing.T) {
+	dir, run := history(t, "sha1")
+	run("checkout", "-b", "side", "HEAD~3")
+	run("commit", "--allow-empty", "-m", "side")
+	run("merge", "--no-ff", "-m", "merge", "-")
+	objects := git.Find(disk, dir).Objects()
+	defer objects.Close()
+	load := func(id git.ID) *git.Commit {
+		commit, _ := objects.Commit(id)
+		return commit
+	}
+	named := func(revision string) *git.Commit {
+		return load(git.ParseID(run("log", "-z", "-1", "--format=%H", revision)[0]))
+	}
+	head := named("HEAD")
+	for steps := range strings.FieldsSeq("~ ^ ~0 ^0 ^2 ~3 ^^ ^2~4 ~^ ^{} ^2^{commit}~ ^02") {
+		if got, want := git.Ancestor(head, steps, load), named("HEAD"+steps); got != want {
+			t.Errorf("HEAD%s is %v, want %v", steps, got, want)
+		}
+	}
+	for steps := range strings.FieldsSeq("^3 ~9 ~x ^{tree} ^! ^@ ^- ^{}2 ~99999999999999999999") {
+		if got := git.Ancestor(head, steps, load); got != nil {
+			t.Errorf("HEAD%s is %v, want none", steps, got)
+		}
+	}
+}
+
 func compareChanges(t *testing.T, objects *git.Objects, commit *git.Commit, run func(...string) []string) {
 	t.Helper()
 	if len(commit.Parents) == 0 {

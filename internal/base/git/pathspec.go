@@ -9,6 +9,8 @@ import (
 	"github.com/guardrail/guardrail/internal/base/machine"
 )
 
+const wildcards = "*?["
+
 // Pathspecs are the operands with which a git command picks files. The zero value picks all.
 type Pathspecs struct {
 	included, excluded []pathspec
@@ -32,7 +34,7 @@ func (r *Repository) ParsePathspecs(dir string, words []string) Pathspecs {
 			from = r.Top
 		}
 		spec := pathspec{
-			isLiteral:   slices.Contains(magic, "literal") || !strings.ContainsAny(text, "*?["),
+			isLiteral:   slices.Contains(magic, "literal") || !strings.ContainsAny(text, wildcards),
 			isGlob:      slices.Contains(magic, "glob"),
 			ignoresCase: slices.Contains(magic, "icase"),
 		}
@@ -78,6 +80,18 @@ func cutMagic(word string) (magic []string, text string) {
 	return magic, strings.TrimPrefix(text, ":")
 }
 
+// IsExclusion reports whether a pathspec takes files out of those that the others pick.
+func IsExclusion(word string) bool {
+	magic, _ := cutMagic(word)
+	return slices.Contains(magic, "exclude")
+}
+
+// IsPattern reports whether a pathspec has wildcards or magic, and so is no plain path.
+func IsPattern(word string) bool {
+	magic, _ := cutMagic(word)
+	return len(magic) > 0 || strings.ContainsAny(word, wildcards)
+}
+
 // Match reports whether a file is picked. Its name is relative to the top.
 func (p Pathspecs) Match(name string) bool {
 	matches := func(spec pathspec) bool { return spec.matches(name) }
@@ -89,7 +103,7 @@ func (p Pathspecs) Match(name string) bool {
 func (p Pathspecs) Reach(dir string) bool {
 	reaches := func(spec pathspec) bool {
 		fixed := spec.text
-		if wildcard := strings.IndexAny(fixed, "*?["); wildcard >= 0 && !spec.isLiteral {
+		if wildcard := strings.IndexAny(fixed, wildcards); wildcard >= 0 && !spec.isLiteral {
 			fixed, _ = path.Split(fixed[:wildcard])
 		}
 		fixed = path.Join("/", fixed)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 	"github.com/guardrail/guardrail/internal/policy"
 )
@@ -121,17 +122,9 @@ func (l *line) commitOutputs(inv *program.Invocation) []string {
 
 // isOneRevision reports whether a word is a name with steps such as ~2 after it, and no range, path or search.
 func isOneRevision(word string) bool {
-	name, steps := cutSteps(word)
+	name, steps := git.CutSteps(word)
 	isName := (isPlainName(name) && !strings.Contains(name, "..")) || name == "@{u}" || name == "@{upstream}"
 	return isName && strings.Trim(steps, "~^0123456789") == ""
-}
-
-// cutSteps splits main~2^ into main and ~2^.
-func cutSteps(revision string) (name, steps string) {
-	if at := strings.IndexAny(revision, "~^"); at >= 0 {
-		return revision[:at], revision[at:]
-	}
-	return revision, ""
 }
 
 func holdsID(word string) bool { return strings.Contains(word, idPrefix) }

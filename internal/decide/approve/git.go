@@ -102,7 +102,7 @@ func (l *line) namesAnyObject(repository *git.Repository, run *effect.Run) bool 
 		}
 		revisions, _, _ := strings.Cut(operand.Text, ":")
 		for revision := range strings.SplitSeq(revisions, "..") {
-			name, _ := cutSteps(strings.TrimLeft(revision, ".^"))
+			name, _ := git.CutSteps(strings.TrimLeft(revision, ".^"))
 			if mayBeHash(name) || mayBeTag(refs, name) {
 				return true
 			}

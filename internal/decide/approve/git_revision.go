@@ -100,42 +100,22 @@ func (h *history) readRevisions(word string, given *operands) bool {
 
 // resolve returns the commit of a name, after steps such as ~2.
 func (h *history) resolve(word string) (revision, bool) {
-	name, steps := cutSteps(word)
+	name, steps := git.CutSteps(word)
 	start, ok := h.resolveName(name)
 	if !ok || (start.orAncestor && steps != "") {
 		return start, false
 	}
-	for ok && steps != "" {
-		kind := steps[0]
-		rest := strings.TrimLeft(steps[1:], "0123456789")
-		count, err := strconv.Atoi(cmp.Or(steps[1:len(steps)-len(rest)], "1"))
-		if err != nil || (kind != '~' && kind != '^') {
-			return start, false
-		}
-		start.Commit, ok = h.step(start.Commit, kind, count)
-		steps = rest
-	}
-	return start, ok
+	start.Commit = git.Ancestor(start.Commit, steps, h.commitInTime)
+	return start, start.Commit != nil
 }
 
-// step goes back count generations for ~, and to the parent of that number for ^.
-func (h *history) step(commit *git.Commit, kind byte, count int) (*git.Commit, bool) {
-	parent := 0
-	if kind == '^' && count > 0 {
-		parent = count - 1
-		count = 1
+// commitInTime returns nil for a commit that cannot be read, and once the time for reading is up.
+func (h *history) commitInTime(id git.ID) *git.Commit {
+	if !h.hasTime() {
+		return nil
 	}
-	for range count {
-		if parent >= len(commit.Parents) || !h.hasTime() {
-			return nil, false
-		}
-		var err error
-		commit, err = h.objects.Commit(commit.Parents[parent])
-		if err != nil {
-			return nil, false
-		}
-	}
-	return commit, true
+	commit, _ := h.objects.Commit(id)
+	return commit
 }
 
 func (h *history) resolveName(name string) (revision, bool) {
@@ -169,9 +149,9 @@ func (h *history) meanings(name string) (ids []git.ID) {
 	if name == "HEAD" || name == "@" {
 		return []git.ID{h.head()}
 	}
-	if number, isStash := strings.CutPrefix(name, "stash@{"); isStash {
+	if ref, number, hasSelector := git.CutSelector(name); hasSelector && ref == "stash" {
 		stashes := h.repository.Log("refs/stash")
-		at, err := strconv.Atoi(strings.TrimSuffix(number, "}"))
+		at, err := strconv.Atoi(number)
 		if err != nil || at < 0 || at >= len(stashes) {
 			return nil
 		}
@@ -183,13 +163,7 @@ func (h *history) meanings(name string) (ids []git.ID) {
 	if !strings.HasPrefix(name, "refs/") && isFile(h.Request, h.repository.Dir, name) {
 		ids = append(ids, h.repository.Pointer(name))
 	}
-	fullNames := []string{
-		name, "refs/" + name, git.Tags + name, git.Heads + name, git.Remotes + name, git.Remotes + name + "/HEAD",
-	}
-	for _, full := range fullNames {
-		if !strings.HasPrefix(full, "refs/") {
-			continue
-		}
+	for _, full := range git.FullNames(name) {
 		if last, exists := h.refs.Resolve(full); exists {
 			ids = append(ids, h.refs.Value(last))
 		}

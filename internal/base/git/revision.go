@@ -1,0 +1,56 @@
+package git
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// CutSteps splits a revision such as main~2^ into main and ~2^.
+func CutSteps(revision string) (name, steps string) {
+	if at := strings.IndexAny(revision, "~^"); at >= 0 {
+		return revision[:at], revision[at:]
+	}
+	return revision, ""
+}
+
+// CutSelector splits a name such as stash@{1} into stash and 1.
+func CutSelector(word string) (name, selector string, found bool) {
+	return strings.Cut(strings.TrimSuffix(word, "}"), "@{")
+}
+
+// Ancestor follows steps such as ~2^ from a commit, as gitrevisions(7) describes them. It returns nil where
+// they are no such steps, there is no such commit, or load returns nil.
+func Ancestor(commit *Commit, steps string, load func(ID) *Commit) *Commit {
+	for steps != "" && commit != nil {
+		rest := strings.TrimLeft(steps[1:], "0123456789")
+		count, err := strconv.Atoi(cmp.Or(steps[1:len(steps)-len(rest)], "1"))
+		switch {
+		case strings.HasPrefix(steps, "^{}"), strings.HasPrefix(steps, "^{commit}"):
+			_, rest, _ = strings.Cut(steps, "}")
+		case err != nil:
+			return nil
+		case steps[0] == '~':
+			for ; count > 0 && commit != nil; count-- {
+				commit = commit.parent(1, load)
+			}
+		case steps[0] == '^':
+			commit = commit.parent(count, load)
+		default:
+			return nil
+		}
+		steps = rest
+	}
+	return commit
+}
+
+// parent counts from 1, and takes 0 for the commit itself.
+func (c *Commit) parent(number int, load func(ID) *Commit) *Commit {
+	switch {
+	case number == 0:
+		return c
+	case number > len(c.Parents):
+		return nil
+	}
+	return load(c.Parents[number-1])
+}
