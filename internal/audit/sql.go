@@ -30,6 +30,6 @@ func keptSQL(r *policy.Request) []string {
 			*list = append(*list, text)
 		}
 	}
-	all := append(changing, others...)
+	all := slices.Concat(changing, others)
 	return all[:min(len(all), maxStatements)]
 }

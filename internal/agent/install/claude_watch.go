@@ -176,7 +176,8 @@ func (w watchPlace) uninstall(plan *fileplan.Plan) error {
 		if err := plan.Edit(w.Machine, w.file, edit); err != nil {
 			return err
 		}
-		plan.Notes = append(plan.Notes, "The watch is removed. In a session that is open, commands fail until it restarts.")
+		const note = "The watch is removed. In a session that is open, commands fail until it restarts."
+		plan.Notes = append(plan.Notes, note)
 	}
 	return plan.SetProgram(w.Machine, w.script, w.top, nil)
 }

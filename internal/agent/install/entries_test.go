@@ -107,7 +107,7 @@ func TestCopilotsEntryInExecFormIsOursUnderAnyName(t *testing.T) {
 	for args, want := range map[string]int{
 		`"hook", "--host", "copilot", "--observe"`: 1,
 		`"hook", "--host", "example.com"`:          0,
-		`"hook", "--host", "copilot", "--strict"`:  0,
+		`"hook", "--host", "copilot", "--loudly"`:  0,
 		`"hook"`: 0,
 	} {
 		text := `{"hooks": {"preToolUse": [{"exec": "C:\\bin\\gr.exe", "args": [` + args + `]}]}}`

@@ -179,7 +179,8 @@ func TestAHugeRemovalIsNotSearchedToItsEnd(t *testing.T) {
 	files := &counting{FS: m.FS}
 	m.FS = files
 	found := findings(m, "rm -rf ~/Pictures")
-	if verdictOf(found) != "loses" || !strings.Contains(found[0].What, "at least 10000 files") || files.listed > folders/2 {
+	isReported := verdictOf(found) == "loses" && strings.Contains(found[0].What, "at least 10000 files")
+	if !isReported || files.listed > folders/2 {
 		t.Errorf("got %v, after listing %d folders", found, files.listed)
 	}
 	if found := findings(m, "cp -r ~/Pictures ~/Backup && rm -rf ~/Pictures"); len(found) > 0 {

@@ -257,8 +257,8 @@ func (a *analyzer) program(c *command) {
 	if a.starts == Zsh {
 		a.takeZshOptions(c.words[1:], &c.state)
 	}
-	a.followTasks(c)
-	a.followProgram(c)
+	a.withProjectFiles(c, a.followTasks)
+	a.withProjectFiles(c, a.followProgram)
 	c.dir = a.workDir(c.Invocation, c.words, c.dir)
 	if c.Facts().ChangesEnvironment {
 		c.noteReplaced()

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -67,7 +68,10 @@ func (o *origin) link(at syntax.Pos) *effect.Link {
 func (a *analyzer) inFile() bool { return a.origin != nil }
 
 // mayFollow reports whether the files of this machine are read for the command at hand.
-func (a *analyzer) mayFollow() bool { return a.Follow && !a.skimming && !a.elsewhere }
+func (a *analyzer) mayFollow() bool {
+	hasFiles := !a.elsewhere || a.inProjectContainer()
+	return a.Follow && !a.skimming && hasFiles
+}
 
 func (a *analyzer) followedFiles() []string {
 	if a.follower.size == 0 {
@@ -94,7 +98,7 @@ func (a *analyzer) followTasks(c *command) {
 			Words:      a.argv(c.words),
 			Dir:        c.dir,
 			Variable:   variable,
-			Read:       a.fileText,
+			Read:       a.taskFileText,
 		})
 		// The steps that were found before a reader's own limit are followed all the same.
 		if err != nil {
@@ -242,6 +246,23 @@ func (a *analyzer) shared(pieces int, work func()) {
 	a.follower.isBounded = wasBounded
 	a.depth = depth
 	a.context = outer
+}
+
+// taskFileText is fileText for a runner, which takes "-" for its standard input.
+func (a *analyzer) taskFileText(name string) (string, bool) {
+	if path.Base(name) != "-" && !isStandardInput(name) {
+		return a.fileText(name)
+	}
+	var text strings.Builder
+	for _, file := range a.inFiles {
+		piece, _ := a.fileText(file)
+		text.WriteString(piece)
+	}
+	if len(a.inFiles) == 0 && a.in != effect.Unknown {
+		a.spend(readCost * len(a.in))
+		text.WriteString(a.in)
+	}
+	return text.String(), text.Len() > 0
 }
 
 // fileText returns the text of a script or a task file, as the line has left it.

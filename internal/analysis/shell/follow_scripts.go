@@ -23,7 +23,11 @@ type scriptFile struct {
 
 // findScript returns the script that a word names, if it is one to follow.
 func (a *analyzer) findScript(dir, word string) (scriptFile, bool) {
-	name := a.storedAt(a.physical(dir, word))
+	name := a.physical(dir, word)
+	if a.inProjectContainer() {
+		name = a.container.outside(name, effect.Reads)
+	}
+	name = a.storedAt(name)
 	if name == "" || effect.HasMarks(name) || a.isInstalled(a.Machine.Resolve(name)) {
 		return scriptFile{}, false
 	}

@@ -55,6 +55,8 @@ func (c *command) handler() handler {
 		return handler{run: (*analyzer).fd}
 	case program.HandleFind:
 		return handler{run: (*analyzer).find}
+	case program.HandleGo:
+		return handler{configured: (*analyzer).goPackage}
 	case program.HandleHatch:
 		return handler{launch: (*analyzer).hatchLaunch}
 	case program.HandleLogin:

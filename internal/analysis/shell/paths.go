@@ -108,9 +108,13 @@ func (a *analyzer) link(name, target string) {
 	a.links[name] = target
 }
 
+func isStandardInput(name string) bool {
+	return name == "/dev/stdin" || name == "/dev/fd/0" || name == "/proc/self/fd/0"
+}
+
 // content returns what reading a clean path gives, as far as the line itself says.
 func (a *analyzer) content(name string) string {
-	if name == "/dev/stdin" || name == "/dev/fd/0" || name == "/proc/self/fd/0" {
+	if isStandardInput(name) {
 		return a.in
 	}
 	if text, ok := a.written[name]; ok || name == "/dev/null" {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -15,6 +16,10 @@ import (
 type container struct {
 	mounts []mount
 	dir    string // where its command starts, if the line says
+	// from is the folder of this machine in which it is started.
+	from string
+	// hasProject is set once the project's files are taken to be in it. See [analyzer.withProjectFiles].
+	hasProject bool
 }
 
 // mount is a path of this machine that a container has under another.
@@ -32,7 +37,7 @@ func (a *analyzer) dockerImplied(c *command) {
 	if !c.Trait(program.Elsewhere) || a.elsewhere {
 		return
 	}
-	a.container = &container{}
+	a.container = &container{from: c.dir}
 	if dir, _ := c.Value("--workdir"); path.IsAbs(dir) {
 		a.container.dir = dir
 	}
@@ -94,6 +99,36 @@ func (c *container) outside(name string, access effect.Access) string {
 		return ""
 	}
 	return path.Join(nearest.source, strings.TrimPrefix(name, nearest.target))
+}
+
+func (a *analyzer) inProjectContainer() bool {
+	return a.elsewhere && a.container != nil && a.container.hasProject
+}
+
+// withProjectFiles follows the files that a command runs. A container's are those of the folder that it has
+// mounted. Without one they are presumed to be a copy of the project's, so what they do is conditional.
+func (a *analyzer) withProjectFiles(c *command, follow func(*command)) {
+	entersProject := a.Follow && a.elsewhere && a.container != nil && !a.container.hasProject
+	if !entersProject {
+		follow(c)
+		return
+	}
+	outer := a.context
+	here := *c
+	here.dir = a.container.outside(c.dir, effect.Reads)
+	if here.dir == "" {
+		below, _ := machine.Below(cmp.Or(a.container.dir, "/"+effect.Unknown), c.dir)
+		here.dir = path.Join(a.container.from, below)
+		a.site.Conditional = true
+	}
+	// The readers know files by this machine's paths. Temporary and unknown ones are kept to tell a clean-up.
+	mounts := slices.Clip(a.container.mounts)
+	for _, folder := range [...]string{a.Project, here.dir, "/tmp", "/" + effect.Unknown} {
+		mounts = append(mounts, mount{source: folder, target: folder})
+	}
+	a.container = &container{mounts: mounts, hasProject: true}
+	follow(&here)
+	a.context = outer
 }
 
 // dockerLaunch puts the program of an image such as hashicorp/terraform in front of its subcommand.

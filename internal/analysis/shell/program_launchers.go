@@ -2,6 +2,7 @@ package shell
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -83,6 +84,41 @@ func (a *analyzer) denoPackage(c *command) {
 	if name, isPackage := strings.CutPrefix(c.Operands[0].Text, "npm:"); isPackage {
 		a.launch(append([]string{name}, c.words[c.Operands[0].Index+1:]...), c.state)
 	}
+}
+
+// goPackage runs the tool in "go run helm.sh/helm/v3/cmd/helm@latest".
+func (a *analyzer) goPackage(c *command) {
+	isRemote := func(operand program.Argument) bool {
+		host, _, hasPath := strings.Cut(operand.Text, "/")
+		return hasPath && strings.Contains(strings.Trim(host, "."), ".")
+	}
+	if !c.Is("go run") || len(c.Operands) == 0 || !isRemote(c.Operands[0]) {
+		return
+	}
+	name, _, _ := strings.Cut(c.Operands[0].Text, "@")
+	isMajorVersion := strings.TrimRight(path.Base(name), "0123456789") == "v"
+	if isMajorVersion {
+		name = path.Dir(name)
+	}
+	a.launch(append([]string{path.Base(name)}, c.words[c.Operands[0].Index+1:]...), c.state)
+}
+
+// nodePackage returns the package whose program is a file such as node_modules/prisma/build/index.js, or "".
+func nodePackage(file string) string {
+	const folder = "/node_modules/"
+	at := strings.LastIndex(file, folder)
+	if at < 0 {
+		return ""
+	}
+	name, rest, _ := strings.Cut(file[at+len(folder):], "/")
+	if name == ".bin" {
+		return rest
+	}
+	if strings.HasPrefix(name, "@") {
+		inScope, _, _ := strings.Cut(rest, "/")
+		return name + "/" + inScope
+	}
+	return name
 }
 
 func sudoOpensShell(c *command) bool { return c.Has("-s", "-i") }

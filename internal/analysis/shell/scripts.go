@@ -181,7 +181,7 @@ func (a *analyzer) sources(c *command) (texts, args []string) {
 			} else if effect.Known(argument.Text) && c.IsOperand(argument) {
 				a.recordScriptFile(c, argument)
 			}
-			a.followShellFile(c, argument)
+			a.withProjectFiles(c, func(c *command) { a.followShellFile(c, argument) })
 			a.context = outer
 		case argument.Role == program.Text:
 			args = append(args, c.word(argument))
@@ -198,6 +198,9 @@ func (a *analyzer) recordScriptFile(c *command, file program.Argument) {
 	a.launched = true
 	words := append([]string{a.clean(c.dir, file.Text)}, c.words[file.Index+1:]...)
 	a.record(words, nil, c.state)
+	if name := nodePackage(words[0]); name != "" {
+		a.launch(append([]string{name}, words[1:]...), c.state)
+	}
 }
 
 // scriptIn returns the text of a script file, where the line itself supplies it.

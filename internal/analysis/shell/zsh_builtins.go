@@ -86,7 +86,7 @@ func zargsCommand(words []string) []string {
 // printCommand returns the printf that prints what print does.
 func printCommand(args []string) []string {
 	const takeValue = "CfuvxX"
-	letters := ""
+	var switches []string
 	values := map[byte]string{}
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		option := args[0][1:]
@@ -96,10 +96,10 @@ func printCommand(args []string) []string {
 		}
 		at := strings.IndexAny(option, takeValue)
 		if at < 0 {
-			letters += option
+			switches = append(switches, option)
 			continue
 		}
-		letters += option[:at]
+		switches = append(switches, option[:at])
 		value := option[at+1:]
 		if value == "" && len(args) > 0 {
 			value = args[0]
@@ -107,6 +107,7 @@ func printCommand(args []string) []string {
 		}
 		values[option[at]] = value
 	}
+	letters := strings.Join(switches, "")
 	command := []string{"printf"}
 	if name, assigns := values['v']; assigns {
 		command = append(command, "-v", name)

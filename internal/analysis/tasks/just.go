@@ -46,10 +46,7 @@ func (r *reader) justPath(run *recipe.Run, option, variable string) string {
 	given, _ := r.Value(option)
 	inherited, _ := run.Getenv(variable)
 	name := cmp.Or(given, inherited)
-	switch {
-	case name == "-":
-		return "/dev/stdin"
-	case name == "" || effect.StartsUnknown(name):
+	if name == "" || effect.StartsUnknown(name) {
 		return name
 	}
 	return r.Machine.Abs(r.Dir, name)

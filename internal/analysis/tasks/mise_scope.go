@@ -29,10 +29,12 @@ func (m *miseRun) newScope(task miseTask, args, given []string) *miseScope {
 		s.root = config.root
 		s.define(&s.vars, config.Get("vars"))
 		s.define(&s.env, config.Get("env"))
+		s.extendPath(config.Get("env"))
 	}
 	s.root = task.root
 	s.define(&s.vars, task.Get("vars"))
 	s.define(&s.env, task.Get("env"))
+	s.extendPath(task.Get("env"))
 	s.env = append(s.env, given...)
 	s.env = append(s.env,
 		"MISE_TASK_NAME="+task.name,
@@ -60,6 +62,16 @@ func (s *miseScope) define(settings *[]string, tables *jsondoc.Value) {
 			if given := fieldOr(value, "value"); name != "_" && given != nil {
 				*settings = append(*settings, name+"="+s.fill(template.Text(given)))
 			}
+		}
+	}
+}
+
+// extendPath puts the folders of the directive _.path before those that PATH has.
+func (s *miseScope) extendPath(tables *jsondoc.Value) {
+	for _, table := range oneOrMany(tables) {
+		for _, folder := range slices.Backward(stringsOf(fieldOr(table.Get("_", "path"), "path"))) {
+			rest, _ := settingIn(s.env, "PATH")
+			s.env = append(s.env, "PATH="+s.within(s.root, s.fill(folder))+":"+cmp.Or(rest, effect.Unknown))
 		}
 	}
 }

@@ -20,6 +20,7 @@ type Call struct {
 	// Variable returns a variable of the command's environment, where the line has set it.
 	Variable func(name string) (value string, assigned bool)
 	// Read returns the text of a file, as the line has left it. It reports false if there is none to follow.
+	// A file named "-", in any folder, is the standard input.
 	Read func(name string) (text string, found bool)
 }
 
@@ -68,6 +69,10 @@ func Steps(call Call) ([]Step, error) {
 		return follow(call, (*reader).nr)
 	case program.ServerTestTasks:
 		return follow(call, (*reader).serverTest)
+	case program.WireitTasks:
+		return follow(call, (*reader).wireit)
+	case program.VariantTasks:
+		return follow(call, (*reader).variant)
 	case program.TurboTasks:
 		return follow(call, (*reader).turbo)
 	case program.LernaTasks:
@@ -80,6 +85,8 @@ func Steps(call Call) ([]Step, error) {
 		return follow(call, (*reader).poe)
 	case program.HatchTasks:
 		return follow(call, (*reader).hatch)
+	case program.ToxTasks:
+		return follow(call, (*reader).tox)
 	case program.RyeTasks:
 		return follow(call, (*reader).rye)
 	case program.PixiTasks:

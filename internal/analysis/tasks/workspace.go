@@ -119,17 +119,23 @@ func segmentsMatch(pattern, name string) bool {
 	return glob.Path{Segments: segments}.Matches(strings.TrimPrefix(name, "/"), true)
 }
 
-// alternatives expands the first {a,b} of a glob.
-func alternatives(pattern string) (globs []string) {
-	before, rest, _ := strings.Cut(pattern, "{")
-	list, after, isClosed := strings.Cut(rest, "}")
-	if !isClosed || !strings.Contains(list, ",") {
-		return []string{pattern}
+// alternatives expands each {a,b} of a pattern. Past a bound, the braces that are left stay as they are.
+func alternatives(pattern string) []string {
+	const maxAlternatives = 1000
+	var expanded []string
+	for pending := []string{pattern}; len(pending) > 0; pending = pending[1:] {
+		end := strings.IndexByte(pending[0], '}')
+		start := strings.LastIndexByte(pending[0][:max(end, 0)], '{')
+		isTooMany := len(expanded)+len(pending) > maxAlternatives
+		if start < 0 || !strings.Contains(pending[0][start:end], ",") || isTooMany {
+			expanded = append(expanded, pending[0])
+			continue
+		}
+		for each := range strings.SplitSeq(pending[0][start+1:end], ",") {
+			pending = append(pending, pending[0][:start]+each+pending[0][end+1:])
+		}
 	}
-	for each := range strings.SplitSeq(list, ",") {
-		globs = append(globs, before+each+after)
-	}
-	return globs
+	return expanded
 }
 
 // mayBe reports whether a word that picks packages is unknown. Then it may pick any, and all that follows is

@@ -183,7 +183,7 @@ func TestSettings(t *testing.T) {
 		{rule.Project, `"env": {"A": "1"}`, `"env": {"A": "2"}, "theme": "dark"`, "+env.A"},
 		{rule.Managed, ``, watch, "-env.CLAUDE_CODE_SHELL_PREFIX; -env.BASH_ENV"},
 		{rule.Managed, watch, ``, "+env.CLAUDE_CODE_SHELL_PREFIX; +env.BASH_ENV"},
-		{rule.Local, ``, `"env": {"CLAUDE_CODE_SHELL_PREFIX": "/srv/guardrail-shell"}`, "+env.CLAUDE_CODE_SHELL_PREFIX"},
+		{rule.Local, ``, `"env": {"CLAUDE_CODE_SHELL_PREFIX": "/a/guardrail-shell"}`, "+env.CLAUDE_CODE_SHELL_PREFIX"},
 		{
 			rule.Project, `"sandbox": {"enabled": true, "autoAllowBashIfSandboxed": false}`, ``,
 			"+sandbox.autoAllowBashIfSandboxed; +sandbox.enabled",

@@ -164,7 +164,6 @@ var stacks = []pack{
 			{"Bash(git commit *)", "git commit -m 'Fix the parser'"},
 			{"Bash(git checkout -b *)", "git checkout -b fix-parser"},
 			{"Bash(git switch -c *)", "git switch -c fix-parser"},
-			// Further words could name a program to run, or a branch to overwrite.
 			{"Bash(git fetch)", "git fetch"},
 			{"Bash(git fetch origin)", "git fetch origin"},
 			// Claude Code still holds it to the working directories.
@@ -179,6 +178,11 @@ var stacks = []pack{
 				{"Bash(npm *)", "npm outdated"},
 			},
 			does: []string{block.ReadOnly},
+		}, {
+			verdict: rule.Allow,
+			rules:   []tested{{"Bash(git fetch origin *)", "git fetch origin main"}},
+			// An option could name a program to run, and a colon a branch to overwrite.
+			except: []string{"Bash(git fetch origin -*)", "Bash(git fetch origin * -*)", "Bash(git fetch *:* *)"},
 		}},
 	},
 }

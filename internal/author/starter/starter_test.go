@@ -201,7 +201,8 @@ func TestAnOlderStarterGainsEntriesAndRetiresRules(t *testing.T) {
 			"deny": ["Bash(git push -f *)", "Bash(terraform destroy:*)", "Bash(kubectl drain *)"],
 			"ask": ["Bash(git reset --hard *)", "Bash(npm publish *)", "Bash(helm install *)", "Bash(make ship)"]},
 			"guardrail": {"ask": {"rule": "Bash(helm install *)", "when": {"context": "prod"}}}}`,
-		"/p/.claude/policy-tests/git.yaml": "version: 1\r\nask:\r\n  - git reset --hard origin/main\r\n  - make ship\r\n",
+		"/p/.claude/policy-tests/git.yaml": "version: 1\r\nask:\r\n  - git reset --hard origin/main\r\n" +
+			"  - make ship\r\n",
 	})
 	outdated := []Rule{
 		{Verdict: rule.Ask, Text: "Bash(git reset --hard *)"},

@@ -55,7 +55,8 @@ func (p *planner) addTestFile(name string, from pack, subject testrun.Subject) e
 			continue
 		}
 		call := strings.TrimPrefix(strings.TrimSpace(lines[result.Line-1]), "- ")
-		p.notef("no test is written for `%s`: your settings give %s, not %s", call, result.Decision.Verdict, result.Want)
+		got := result.Decision.Verdict
+		p.notef("no test is written for `%s`: your settings give %s, not %s", call, got, result.Want)
 		lines[result.Line-1] = ""
 	}
 	p.Changes = append(p.Changes, fileplan.Change{File: name, After: []byte(strings.Join(lines, ""))})

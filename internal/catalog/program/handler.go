@@ -16,6 +16,7 @@ const (
 	HandleEnv
 	HandleFd
 	HandleFind
+	HandleGo
 	HandleHatch
 	HandleLogin // starts a shell when it is given no command, as su and ssh do
 	HandleNix

@@ -20,10 +20,13 @@ import (
 	"github.com/guardrail/guardrail/internal/dev/jailtest"
 )
 
-var update = flag.Bool("update", false, "write what the programs' help lists to table_recorded.go")
+var update = flag.Bool("update", false, "add what the programs' help lists to table_recorded.go")
 
 // TestTableAgreesWithHelp holds each row to the help of the real program, which it runs in a jail. The
 // programs are looked for in PATH. GUARDRAIL_TEST_PROGRAMS lists the folders outside /usr that they need.
+//
+// It fails where the two disagree on whether an option takes a value. Each release of a program has a few
+// options of its own, which are read both ways until -update records them.
 func TestTableAgreesWithHelp(t *testing.T) {
 	if output, err := exec.Command("bwrap", append(jailtest.Options(), "true")...).CombinedOutput(); err != nil {
 		t.Skipf("needs a jail, and bubblewrap gives none: %v %s", err, output)
@@ -53,8 +56,15 @@ func TestTableAgreesWithHelp(t *testing.T) {
 	fmt.Printf("checked %d programs, %d commands and %d options\n", a.programs, a.commands, a.options)
 	if *update {
 		a.write()
+		return
+	}
+	fmt.Printf("NOT RECORDED (%d): %s\n", len(a.lacking), strings.Join(a.lacking, ", "))
+	if len(a.lacking)*100 > a.options*maxLackingPercent {
+		t.Error("too many options are not recorded; run the test with -update")
 	}
 }
+
+const maxLackingPercent = 5
 
 // withoutUsableHelp are the shell's own commands, programs whose options follow no grammar of the table,
 // and those whose help does not show which options take a value.
@@ -66,11 +76,12 @@ const withoutUsableHelp = `[ test true false echo printf pwd kill killall pkill 
 // a value under all but one of its subcommands.
 const misleadingHelp = `curl:-h diff:-C gh:--template git:--contains git:--merged git:--no-contains git:--no-merged
 	go:-o just:--show just:--usage kubectl:--cascade kubectl:--dry-run kubectl:--validate lz4:--list
-	mise:-f psql:-1 stat:-c tofu:-state uv:--package xargs:--max-lines`
+	mise:-f psql:-1 stat:-c tofu:-state uv:--package xargs:--max-lines yq:-s`
 
 type audit struct {
 	*testing.T
 	recorded                    map[string]string
+	lacking                     []string
 	programs, commands, options int
 }
 
@@ -146,8 +157,6 @@ func (a *audit) help(words []string) string {
 // compare holds a row to its help, and works out what the recording has to add.
 func (a *audit) compare(words []string, options []helpOption) {
 	command := strings.Join(words, " ")
-	before := a.recorded[command]
-	a.record(command, "")
 	p := parser{Invocation: &Invocation{}}
 	p.restartAt(command)
 	var added []string
@@ -157,19 +166,13 @@ func (a *audit) compare(words []string, options []helpOption) {
 			added = append(added, a.compareOption(&p, command, option)...)
 		}
 	}
-	if !p.needsRecording() {
-		added = nil
-	}
-	if *update {
-		a.record(command, strings.Join(added, " "))
+	if added == nil || !p.needsRecording() {
 		return
 	}
-	a.record(command, before)
 	for _, spec := range added {
-		if !slices.Contains(strings.Fields(before), spec) {
-			a.Errorf("%s: %s is not recorded; run the test with -update", command, spec)
-		}
+		a.lacking = append(a.lacking, command+" "+spec)
 	}
+	a.record(command, a.recorded[command]+" "+strings.Join(added, " "))
 }
 
 // readable returns an option with the spellings that the parser can meet.

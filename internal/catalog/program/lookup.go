@@ -51,8 +51,15 @@ func lookup(name string) named {
 }
 
 // bareName removes a program's folder, the release that a runner is to fetch (npm@10, twine==5),
-// and the extension that Windows gives it.
+// and the extension that Windows gives it. A package such as @go-task/cli is
+// known by its scope.
 func bareName(name string) string {
+	if scoped, isScoped := strings.CutPrefix(name, "@"); isScoped {
+		scope, rest, _ := strings.Cut(scoped, "/")
+		if rest == "cli" || strings.HasPrefix(rest, "cli@") {
+			return scope
+		}
+	}
 	start := 0
 	end := len(name)
 	for i := range len(name) {

@@ -25,7 +25,7 @@ func TestSomeReadingFindsTheCommand(t *testing.T) {
 		argv = slices.Concat(argv, strings.Fields(launcher[1]), command)
 		first := Parse(argv)
 		others, areAll := first.OtherReadings(argv)
-		readings := append(others, first)
+		readings := append(slices.Clip(others), first)
 		launches := func(reading *Invocation) bool { return slices.Equal(reading.Launch, command) }
 		isCertain := func(reading *Invocation) bool { return !reading.GuessedPath }
 		if !areAll || !slices.ContainsFunc(readings, launches) || slices.ContainsFunc(readings, isCertain) {

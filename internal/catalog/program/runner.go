@@ -21,6 +21,8 @@ const (
 	ConcurrentlyTasks
 	NrTasks
 	ServerTestTasks
+	WireitTasks
+	VariantTasks
 	TurboTasks
 	LernaTasks
 	NxTasks
@@ -30,6 +32,7 @@ const (
 	PdmTasks
 	PoeTasks
 	HatchTasks
+	ToxTasks
 	RyeTasks
 	PixiTasks
 

@@ -62,7 +62,9 @@ type secretReader struct {
 }
 
 var secretReaders = [...]secretReader{
-	{names: []string{"chpasswd", "cryptsetup", "htpasswd", "kinit", "passwd", "smbpasswd", "sshpass", "su", "vncpasswd"}},
+	{names: []string{
+		"chpasswd", "cryptsetup", "htpasswd", "kinit", "passwd", "smbpasswd", "sshpass", "su", "vncpasswd",
+	}},
 	{names: []string{"sudo"}, words: "-S -kS -Sk -Sv --stdin"},
 	{names: []string{"docker", "podman", "gh", "glab", "wrangler"}, words: "secret login"},
 	{names: []string{"flyctl", "gcloud"}, words: "secrets"},

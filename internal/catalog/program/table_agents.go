@@ -26,7 +26,11 @@ var agents = []Program{
 			{Names: "check status diff replay suggest doctor log help version", Operands: "text..."},
 			{Names: "permit", Operands: "text..."},
 			{Names: "run", Options: "--observe --strict --no-log --require", Operands: "command"},
-			{Names: "watch-shell", Options: hookSwitches + "--hooked --chain= --replaces= --start=", Operands: "script"},
+			{
+				Names:    "watch-shell",
+				Options:  hookSwitches + "--hooked --chain= --replaces= --start=",
+				Operands: "script",
+			},
 			{Names: "lint", Options: "--fix --accept= --fail-on= --format= --ignore= --reason=", Operands: "name..."},
 			{Names: "test", Options: "--junit=write", Operands: "text..."},
 			{Names: "report", Options: "-o|--out=write", Operands: "text..."},

@@ -28,13 +28,6 @@ var environments = []Program{
 	{Names: "sandbox-exec", Options: "-f= -n= -p= -D=", Operands: "command"},
 	{Names: "wait-for-it|wait-for-it.sh chruby-exec", Operands: "text...", Traits: AfterDashes},
 	{
-		Names: "tox",
-		Options: `-e= -c|--conf= --workdir= --root= -x|--override= -m= -f= -r|--recreate -q|--quiet -v|--verbose
-			--colored=`,
-		Traits:   Persistent,
-		Commands: []Program{{Names: "exec|e", Operands: "text...", Traits: AfterDashes}},
-	},
-	{
 		Names: "nix",
 		Options: `--option=text,text --extra-experimental-features= --experimental-features= --log-format=
 			--override-input=text,text --override-flake=text,text --arg=text,text --argstr=text,text --inputs-from=
@@ -62,7 +55,7 @@ var environments = []Program{
 		Commands: []Program{{Names: "run", Operands: "command"}},
 	},
 	{
-		Names:    "berglas bws esc saml2aws aws-sso teller mirrord",
+		Names:    "berglas bws esc saml2aws aws-sso teller mirrord", //nolint:misspell // It is a program's name.
 		Facts:    &changesEnvironment,
 		Commands: []Program{{Names: "run exec", Operands: "text...", Traits: AfterDashes}},
 	},
@@ -70,6 +63,13 @@ var environments = []Program{
 		Names:    "sops",
 		Facts:    &changesEnvironment,
 		Commands: []Program{{Names: "exec-env exec-file", Operands: "name script"}},
+	},
+	{
+		Names:    "sst",
+		Options:  "--stage= --target= --mode= --profile= --region=",
+		Traits:   Persistent,
+		Facts:    &changesEnvironment,
+		Commands: []Program{{Names: "shell bind dev", Operands: "command"}},
 	},
 	{
 		Names:    "coverage",

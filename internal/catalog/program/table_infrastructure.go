@@ -222,6 +222,11 @@ var infrastructure = []Program{
 	{
 		Names:   "vercel|vc netlify|ntl|netlify-cli firebase|firebase-tools wrangler",
 		Options: "--prod|--production -t|--token=+secret --scope= --cwd=dir -P|--project= -e|--env=",
+		Traits:  Persistent,
+		Commands: []Program{
+			{Names: "emulators:exec", Options: "--only= --import= --export-on-exit=? --ui", Operands: "script"},
+			{Names: "dev:exec", Options: "--context=", Operands: "command"},
+		},
 	},
 	{
 		Names:   "cdk|aws-cdk serverless|sls",

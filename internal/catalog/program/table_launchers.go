@@ -27,7 +27,7 @@ var launchers = []Program{
 		Harmless: &wrapperHarmless,
 	},
 	{Names: "cross-env", Operands: "command", Traits: Assigns},
-	{Names: "cross-env-shell", Operands: "words", Traits: Assigns},
+	{Names: "cross-env-shell cross-var", Operands: "words", Traits: Assigns},
 	{
 		Names:    "sudo",
 		Embedded: &usesEditor,
@@ -328,6 +328,13 @@ var launchers = []Program{
 		},
 	},
 	{Names: "nodemon", Options: "-x|--exec=script -w|--watch=name -e|--ext= -i|--ignore="},
+	{Names: "onchange", Operands: "text...", Traits: AfterDashes},
+	{Names: "chokidar|chokidar-cli", Options: "-c|--command=script -i|--ignore=", Operands: "text..."},
+	{
+		Names: "tsc-watch",
+		Options: `--onSuccess=script --onFirstSuccess=script --onFailure=script --onEmit=script
+			--onCompilationStarted=script --onCompilationComplete=script`,
+	},
 	{
 		Names:    "env-cmd",
 		Options:  "-f|--file= -e|--environments= -r|--rc-file=",

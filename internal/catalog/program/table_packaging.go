@@ -48,7 +48,13 @@ var packaging = []Program{
 		Traits:   NegatesSwitches | Runner | ProjectTools,
 		Embedded: &nodePackagesEmbedded,
 	},
-	{Names: "bunx pnpx", Options: npxOptions, Operands: "command", Traits: NegatesSwitches | Runner, Embedded: &nodePackagesEmbedded},
+	{
+		Names:    "bunx pnpx",
+		Options:  npxOptions,
+		Operands: "command",
+		Traits:   NegatesSwitches | Runner,
+		Embedded: &nodePackagesEmbedded,
+	},
 	{
 		Names:    "pnpm",
 		Embedded: &nodePackagesEmbedded,
@@ -279,6 +285,7 @@ var packaging = []Program{
 	},
 	{
 		Names:    "go",
+		Handler:  HandleGo,
 		Embedded: &goEmbedded,
 		Options:  "-C=dir",
 		Traits:   SingleDash | Persistent,
@@ -311,7 +318,7 @@ var packaging = []Program{
 	},
 	{Names: "rails rake", Options: "-f|--rakefile=name -e|--environment=", Operands: "name..."},
 	{
-		Names: "just",
+		Names: "just|rust-just",
 		Tasks: JustTasks,
 		Options: `-f|--justfile=name -d|--working-directory=dir -g|--global-justfile --ceiling= --set=text,text
 			--shell= --shell-arg= --clear-shell-args --shell-command --tempdir= --cygpath= --dotenv-filename=

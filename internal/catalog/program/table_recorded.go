@@ -252,7 +252,9 @@ var recordings = []helpRecord{
 	{"docker build", `--add-host= --allow= --annotation= --attest= --build-context= --builder=
 		--cache-from=unsure --cache-to= --call= --cgroup-parent= --check -D|--debug --iidfile=unsure --label= --load
 		--metadata-file=unsure --network= --no-cache --no-cache-filter= -o|--output= --policy= --progress=
-		--provenance= --pull -q|--quiet --sbom= --shm-size= --ssh= --ulimit=`},
+		--provenance= --pull -q|--quiet --sbom= --shm-size= --ssh= --ulimit= --compress --cpu-period= --cpu-quota=
+		-c|--cpu-shares= --cpuset-cpus= --cpuset-mems= --disable-content-trust --force-rm --isolation= -m|--memory=
+		--memory-swap= --rm --security-opt= --squash`},
 	{"docker buildx", `--builder= -D|--debug`},
 	{"docker buildx prune", `--builder= -D|--debug --max-used-space= --min-free-space= --reserved-space=
 		--timeout= --verbose`},
@@ -452,25 +454,27 @@ var recordings = []helpRecord{
 	{"git", `--html-path --man-path --info-path`},
 	{"git add", `-v|--verbose -i|--interactive --auto-advance -U|--unified= --inter-hunk-context= -e|--edit
 		--renormalize --resolved -N|--intent-to-add --refresh --ignore-errors --sparse --chmod=
-		--pathspec-from-file=unsure --pathspec-file-nul`},
+		--pathspec-from-file=unsure --pathspec-file-nul --ignore-removal --ignore-missing`},
 	{"git am", `-i|--interactive -n|--no-verify --verify -3|--3way -q|--quiet -s|--signoff -u|--utf8 -k|--keep
 		--keep-cr -c|--scissors --quoted-cr= --whitespace= --ignore-space-change --ignore-whitespace -C=
 		--patch-format= --reject --continue -r|--resolved --skip --abort --quit --show-current-patch=? --retry
-		--allow-empty --committer-date-is-author-date --ignore-date --rerere-autoupdate -S|--gpg-sign=? --empty=`},
+		--allow-empty --committer-date-is-author-date --ignore-date --rerere-autoupdate -S|--gpg-sign=? --empty=
+		--keep-non-patch -m|--message-id --no-keep-cr`},
 	{"git apply", `--no-add --add --stat --numstat --summary --check --index -N|--intent-to-add --cached
 		--unsafe-paths --apply -3|--3way --ours --theirs --union --build-fake-ancestor=unsure -z -C= --whitespace=
 		--ignore-space-change --ignore-whitespace -R|--reverse --unidiff-zero --reject --allow-overlap -v|--verbose
-		-q|--quiet --recount --allow-empty`},
+		-q|--quiet --recount --allow-empty --inaccurate-eof`},
 	{"git archive", `--add-file=unsure --add-virtual-file=unsure --worktree-attributes -v|--verbose --mtime=
 		-l|--list --exec=`},
 	{"git bisect", `--no-checkout --first-parent`},
 	{"git blame", `--incremental -b --root --show-stats --progress --score-debug -f|--show-name -n|--show-number
 		-p|--porcelain -c -t -l -s -w --diff-algorithm= --ignore-revs-file= --color-lines --color-by-age -S=unsure
-		-C=? -M=? --abbrev=?`},
+		-C=? -M=? --abbrev=? --line-porcelain -e|--show-email --minimal`},
 	{"git branch", `-v|--verbose -q|--quiet -t|--track=? --abbrev=? --omit-empty --show-current --create-reflog
-		--edit-description --delete-merged= --dry-run --forked= -i|--ignore-case --recurse-submodules`},
+		--edit-description --delete-merged= --dry-run --forked= -i|--ignore-case --recurse-submodules
+		--unset-upstream`},
 	{"git cat-file", `--use-mailmap --mailmap --batch=? --batch-check=? -Z --batch-command=? --batch-all-objects
-		--buffer --follow-symlinks --unordered --textconv --filters --filter=`},
+		--buffer --follow-symlinks --unordered --textconv --filters --filter= --allow-unknown-type -z --path=unsure`},
 	{"git check-attr", `-a|--all --cached --stdin -z --source=`},
 	{"git check-ignore", `-q|--quiet -v|--verbose --stdin -z -n|--non-matching --no-index --index`},
 	{"git checkout", `-l --guess --overlay --auto-advance --recurse-submodules=? --progress -m|--merge
@@ -483,11 +487,14 @@ var recordings = []helpRecord{
 		--no-hardlinks --hardlinks -s|--shared --recurse-submodules=?unsure --recursive=?unsure --reference-if-able=
 		--dissociate --revision= --shallow-exclude= --single-branch --tags --shallow-submodules --ref-format=
 		--server-option= -4|--ipv4 -6|--ipv6 --also-filter-submodules --remote-submodules --sparse
-		--bundle-uri=unsure`},
+		--bundle-uri=unsure --reject-shallow --no-tags`},
 	{"git commit", `--reset-author --status -i|--include --interactive -p|--patch -U|--unified=
 		--inter-hunk-context= -o|--only --dry-run --short --branch --ahead-behind --porcelain --long -z|--null
 		--post-rewrite --pathspec-from-file=unsure --pathspec-file-nul`},
-	{"git config", `--includes --all --regexp --fixed-value`},
+	{"git config", `--includes --all --regexp --fixed-value --global --system --local --worktree --blob= --get
+		--get-all --get-regexp --get-urlmatch --replace-all --add --unset --unset-all --rename-section
+		--remove-section --get-color --get-colorbool -t>--type --bool --int --bool-or-int --bool-or-str --path
+		--expiry-date -z|--null --name-only --show-origin --show-scope`},
 	{"git count-objects", `-v|--verbose -H|--human-readable`},
 	{"git describe", `--debug --all --tags --long --first-parent --abbrev=? --exact-match --candidates= --match=
 		--exclude= --always --dirty=? --broken=?`},
@@ -500,14 +507,15 @@ var recordings = []helpRecord{
 		--ignore-cr-at-eol --ignore-blank-lines -I|--ignore-matching-lines= --indent-heuristic --patience --histogram
 		--diff-algorithm= --anchored= --color-moved=? --color-moved-ws= --relative=? -a|--text -R --exit-code
 		--ext-diff --textconv --ignore-submodules=? --submodule=? --ita-invisible-in-index --ita-visible-in-index
-		--pickaxe-all --pickaxe-regex -O=unsure --rotate-to=unsure --skip-to=unsure --find-object= --max-depth=`},
+		--pickaxe-all --pickaxe-regex -O=unsure --rotate-to=unsure --skip-to=unsure --find-object= --max-depth=
+		--ignore-space-at-eol`},
 	{"git difftool", `-g|--gui -d|--dir-diff -y|--no-prompt --symlinks -t|--tool= --tool-help --trust-exit-code
 		--index`},
 	{"git fetch", `-v|--verbose -q|--quiet --all --set-upstream -a|--append --atomic -m|--multiple -n -j|--jobs=
 		--prefetch --recurse-submodules=? --dry-run --porcelain --write-fetch-head -k|--keep -u|--update-head-ok
 		--progress --shallow-exclude= --unshallow --refetch --refmap= -o|--server-option= -4|--ipv4 -6|--ipv6
 		--negotiation-restrict= --negotiation-tip= --negotiation-include= --auto-maintenance --auto-gc
-		--show-forced-updates --write-commit-graph --stdin`},
+		--show-forced-updates --write-commit-graph --stdin -P|--prune-tags --update-shallow --negotiate-only`},
 	{"git filter-branch", `--setup= --subdirectory-filter= --parent-filter= --tag-name-filter= --original= -d=
 		--state-branch=`},
 	{"git for-each-ref", `-s|--shell -p|--perl --python --tcl --omit-empty --count= --format= --start-after=
@@ -529,7 +537,8 @@ var recordings = []helpRecord{
 	{"git ls-files", `-t -v -f -d|--deleted -k|--killed --directory --eol --empty-directory -u|--unmerged
 		--resolve-undo -X|--exclude-from= --exclude-per-directory= --full-name --recurse-submodules --error-unmatch
 		--with-tree= --abbrev=? --debug --deduplicate --sparse --format=`},
-	{"git ls-remote", `-q|--quiet -b|--branches --refs --get-url --sort= --exit-code --symref -o|--server-option=`},
+	{"git ls-remote", `-q|--quiet -b|--branches --refs --get-url --sort= --exit-code --symref -o|--server-option=
+		-h|--heads`},
 	{"git ls-tree", `-d -r -t -z -l|--long --name-only --name-status --object-only --full-name --full-tree
 		--format= --abbrev=?`},
 	{"git merge", `-n --stat --summary --compact-summary --log=? --squash --commit -e|--edit --cleanup= --ff
@@ -538,14 +547,14 @@ var recordings = []helpRecord{
 		--verify`},
 	{"git merge-base", `-a|--all --octopus --independent --is-ancestor --fork-point`},
 	{"git mv", `-v|--verbose -k --sparse`},
-	{"git name-rev", `--name-only --tags --refs= --exclude= --all --undefined --always`},
+	{"git name-rev", `--name-only --tags --refs= --exclude= --all --undefined --always --stdin --annotate-stdin`},
 	{"git notes", `--ref=`},
 	{"git prune", `-n|--dry-run -v|--verbose --progress --expire= --exclude-promisor-objects`},
 	{"git pull", `-v|--verbose -q|--quiet --progress --recurse-submodules=? -n --stat --compact-summary --log=?
 		--signoff=? --squash --commit --edit --cleanup= --ff --ff-only --verify --verify-signatures --autostash
 		-S|--gpg-sign=? --allow-unrelated-histories --all -a|--append -j|--jobs=? --dry-run -k|--keep
 		--shallow-exclude= --unshallow --refmap= -o|--server-option= -4|--ipv4 -6|--ipv6 --negotiation-restrict=
-		--negotiation-tip= --negotiation-include= --show-forced-updates --set-upstream`},
+		--negotiation-tip= --negotiation-include= --show-forced-updates --set-upstream --update-shallow`},
 	{"git push", `-4|--ipv4 -6|--ipv6`},
 	{"git rebase", `--keep-base --verify -q|--quiet -v|--verbose -n|--no-stat --stat --trailer= --signoff
 		--committer-date-is-author-date --reset-author-date -C= --ignore-whitespace --whitespace= -f|--force-rebase
@@ -565,12 +574,12 @@ var recordings = []helpRecord{
 		--bisect --bisect-vars --bisect-all`},
 	{"git revert", `--quit --continue --abort --skip --cleanup= -n|--no-commit --commit -e|--edit -s|--signoff
 		--rerere-autoupdate -S|--gpg-sign=? --reference`},
-	{"git rm", `--sparse --pathspec-from-file=unsure --pathspec-file-nul`},
+	{"git rm", `--sparse --pathspec-from-file=unsure --pathspec-file-nul --ignore-unmatch`},
 	{"git shortlog", `-c|--committer -n|--numbered -s|--summary -e|--email --group=`},
 	{"git show", `-q>--quiet --source --use-mailmap --mailmap --clear-decorations --decorate-refs=
 		--decorate-refs-exclude= --decorate=?`},
 	{"git show-ref", `--tags --branches --exists --verify --head -d|--dereference -s|--hash=? --abbrev=?
-		-q|--quiet --exclude-existing=?`},
+		-q|--quiet --exclude-existing=? --heads`},
 	{"git stash", `--index --pathspec-file-nul`},
 	{"git status", `-s|--short -b|--branch --show-stash --ahead-behind --porcelain=? --long -z|--null
 		-u|--untracked-files=?unsure --ignored=? --ignore-submodules=? --column=? --no-renames --renames
@@ -586,10 +595,10 @@ var recordings = []helpRecord{
 		--chmod= --assume-unchanged --skip-worktree --no-skip-worktree --ignore-skip-worktree-entries --info-only
 		--force-remove -z --stdin --index-info --unresolve -g|--again --verbose --clear-resolve-undo --index-version=
 		--show-index-version --split-index --untracked-cache --test-untracked-cache --force-untracked-cache
-		--force-write-index --fsmonitor --fsmonitor-valid --no-fsmonitor-valid`},
+		--force-write-index --fsmonitor --fsmonitor-valid --no-fsmonitor-valid --no-assume-unchanged --ignore-missing`},
 	{"git update-ref", `--no-deref --deref -z --stdin --create-reflog -0|--batch-updates`},
 	{"git version", `--build-options`},
-	{"git worktree", `-f --detach --checkout --lock= --orphan --reason= -n -v --expire=`},
+	{"git worktree", `-f --detach --checkout --lock= --orphan --reason= -n -v --expire= -b=`},
 	{"go clean", `-i -r -c -a -h -e -t -s -m -d -f -u -z`},
 	{"go doc", `-all -c -cmd -http -short -src -u`},
 	{"go env", `-j -s -n -c -h -a -g -e -d -u -w`},
@@ -600,6 +609,7 @@ var recordings = []helpRecord{
 	{"go run", `-exec=`},
 	{"go tool", `-n`},
 	{"go vet", `-vettool=`},
+	{"gofmt", `-cpuprofile= -e -s`},
 	{"goimports", `-cpuprofile= -e -format-only -memprofile= -memrate= -srcdir= -trace= -v`},
 	{"gpg", `-s|--sign -e|--encrypt -c|--symmetric -d|--decrypt --verify --list-signatures --check-signatures
 		-K|--list-secret-keys --generate-key --quick-generate-key --quick-add-uid --quick-revoke-uid
@@ -876,7 +886,11 @@ var recordings = []helpRecord{
 		--trace-require-module= --trace-sigint --trace-sync-io --trace-tls --trace-uncaught --trace-warnings
 		--track-heap-objects --unhandled-rejections= --use-bundled-ca --use-env-proxy --use-largepages=
 		--use-openssl-ca --use-system-ca --v8-options --v8-pool-size= -v|--version --vfs-load= --vfs-mount= --watch
-		--watch-kill-signal= --watch-path=unsure --watch-preserve-output --zero-fill-buffers`},
+		--watch-kill-signal= --watch-path=unsure --watch-preserve-output --zero-fill-buffers
+		--experimental-default-type= --experimental-network-imports --experimental-permission --experimental-policy=
+		--experimental-websocket --huge-max-old-generation-size --no-experimental-fetch
+		--no-experimental-global-customevent --no-experimental-global-webcrypto --policy-integrity=
+		--trace-atomics-wait`},
 	{"nohup", `--help --version`},
 	{"npm", `--auth-type= -a|--all --allow-scripts-pending --no-allow-scripts-pin --package-lock-only
 		--no-package-lock --include-attestations --install-links --legacy-bundling --global-style --strict-peer-deps
@@ -947,13 +961,13 @@ var recordings = []helpRecord{
 	{"pdm venv", `--path=unsure --python=`},
 	{"perf", `--version --help`},
 	{"pip", `-h|--help --debug -V|--version --keyring-provider= --no-proxy-env --exists-action= --client-cert=
-		--no-color --use-feature= --use-deprecated= --resume-retries=`},
+		--no-color --use-feature= --use-deprecated= --resume-retries= --no-python-version-warning`},
 	{"pip completion", `-b|--bash -z|--zsh -f|--fish -p|--powershell`},
 	{"pip download", `--build-constraint=unsure --requirements-from-script=unsure --no-deps --only-deps --src=
 		--require-hashes --no-require-hashes --progress-bar= --no-build-isolation --check-build-dependencies
 		--ignore-requires-python --platform= --python-version= --implementation= --abi= --group=unsure --no-clean
 		--pre --all-releases= --only-final= --no-binary= --only-binary= --prefer-binary --no-index --refresh-package=
-		--uploaded-prior-to=`},
+		--uploaded-prior-to= --global-option= --use-pep517`},
 	{"pip freeze", `-r|--requirement=unsure -l|--local --user --path=unsure --all --exclude-editable --exclude=`},
 	{"pip install", `--build-constraint=unsure --requirements-from-script=unsure --no-deps --only-deps --dry-run
 		--platform= --python-version= --implementation= --abi= --root= --src= --upgrade-strategy= --force-reinstall
@@ -961,7 +975,7 @@ var recordings = []helpRecord{
 		--break-system-packages -C|--config-settings=unsure --compile --no-compile --no-warn-script-location
 		--no-warn-conflicts --require-hashes --no-require-hashes --progress-bar= --root-user-action= --report=unsure
 		--group=unsure --no-clean --pre --all-releases= --only-final= --no-binary= --only-binary= --prefer-binary
-		--no-index --refresh-package= --uploaded-prior-to=`},
+		--no-index --refresh-package= --uploaded-prior-to= --use-pep517 --install-option= --global-option=`},
 	{"pip list", `-o|--outdated -u|--uptodate -e|--editable -l|--local --user --path=unsure --format=
 		--not-required --exclude-editable --include-editable --exclude= --pre --all-releases= --only-final=
 		--no-binary= --only-binary= --prefer-binary -i|--index-url=unsure --extra-index-url=unsure --no-index
@@ -972,7 +986,7 @@ var recordings = []helpRecord{
 		--requirements-from-script=unsure --src= --ignore-requires-python --no-deps --only-deps --progress-bar=
 		--no-verify -C|--config-settings=unsure --require-hashes --no-require-hashes --group=unsure --no-clean --pre
 		--all-releases= --only-final= --no-binary= --only-binary= --prefer-binary --no-index --refresh-package=
-		--uploaded-prior-to=`},
+		--uploaded-prior-to= --use-pep517 --build-option= --global-option=`},
 	{"pipx", `-h|--help --quiet|-q --verbose|-v --version`},
 	{"pipx install", `-h|--help --quiet|-q --verbose|-v --global --include-deps --force|-f --suffix= --python=
 		--fetch-missing-python --preinstall= --system-site-packages --index-url|-i=unsure --editable|-e --pip-args=`},
@@ -1173,7 +1187,8 @@ var recordings = []helpRecord{
 		--field-context-separator= --field-match-separator= --heading --hyperlink-format= --include-zero
 		--line-buffered -n|--line-number -N|--no-line-number --max-columns-preview -0|--null -o|--only-matching
 		--passthru -p|--pretty --trim --vimgrep -H|--with-filename -I|--no-filename --sort-files --json --debug
-		--no-ignore-messages --no-messages --stats --trace --generate= --no-config --pcre2-version`},
+		--no-ignore-messages --no-messages --stats --trace --generate= --no-config --pcre2-version --no-heading
+		--no-mmap`},
 	{"rm", `--help --version`},
 	{"rmdir", `--ignore-fail-on-non-empty -p|--parents -v|--verbose --help --version`},
 	{"rsync", `--debug= --stderr= --quiet|-q --no-motd --no-OPTION --inc-recursive|--i-r --no-inc-recursive
@@ -1493,7 +1508,9 @@ var recordings = []helpRecord{
 		--string-interpolation --tsv-auto-parse -r|--unwrapScalar -v|--verbose -V|--version --xml-attribute-prefix=
 		--xml-content-name= --xml-directive-name= --xml-keep-namespace --xml-proc-inst-prefix= --xml-raw-token
 		--xml-skip-directives --xml-skip-proc-inst --xml-strict-mode -c|--yaml-compact-seq-indent
-		--yaml-fix-merge-anchor-to-spec`},
+		--yaml-fix-merge-anchor-to-spec --yaml-output|--yml-output|-y --yaml-roundtrip|--yml-roundtrip|-Y
+		--yaml-output-grammar-version|--yml-out-ver= --width|-w= --indentless-lists|--indentless -R -S --tab --args
+		--jsonargs`},
 	{"zstd", `--rm -# -d|--decompress -D= -f|--force -h -H|--help -V|--version -v|--verbose -q|--quiet --trace=
 		--progress --filelist=unsure --output-dir-flat= --output-dir-mirror= --asyncio --check --ultra --fast=?
 		--adapt --long=? --patch-from=unsure --single-thread --auto-threads= --rsyncable --exclude-compressed

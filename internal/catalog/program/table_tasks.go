@@ -23,6 +23,8 @@ var taskRunners = []Program{
 		Options:  "--expect= --proxy-host= --proxy-port=",
 		Operands: "text...",
 	},
+	{Names: "wireit", Tasks: WireitTasks, Operands: "text..."},
+	{Names: "run-script-os|run-os per-env", Tasks: VariantTasks, Operands: "text..."},
 	{
 		Names: "turbo",
 		Tasks: TurboTasks,
@@ -56,7 +58,7 @@ var taskRunners = []Program{
 	},
 
 	{
-		Names: "task|go-task",
+		Names: "task|go-task|go-task-bin",
 		Tasks: TaskfileTasks,
 		Options: `-t|--taskfile=name -d|--dir=dir -C|--concurrency= -I|--interval= -o|--output= --output-group-begin=
 			--output-group-end= --sort= --completion= -g|--global -n|--dry -l|--list -a|--list-all --summary --status
@@ -123,6 +125,17 @@ var taskRunners = []Program{
 				Names:    "env",
 				Commands: []Program{{Names: "run", Options: "-i|--include= -x|--exclude=", Operands: "command"}},
 			},
+		},
+	},
+	{
+		Names: "tox",
+		Tasks: ToxTasks,
+		Options: `-e= -c|--conf= --workdir= --root= -x|--override= -m= -f= -r|--recreate -q|--quiet -v|--verbose
+			--colored= -n|--notest -p|--parallel=? -l|--listenvs -a|--listenvs-all --showconfig --version`,
+		Traits: Persistent,
+		Commands: []Program{
+			{Names: "exec|e", Operands: "text...", Traits: AfterDashes},
+			{Names: "run|r run-parallel|p legacy|le list|l config|c devenv|d quickstart|q depends|de"},
 		},
 	},
 	{

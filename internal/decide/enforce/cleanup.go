@@ -28,10 +28,11 @@ const keptNames = `.env* *.env *.db *.sqlite* *.pem *.key *.tfstate* secrets dat
 
 // onlyCleansUp reports whether a command removes files and does nothing else, and none of them is worth keeping.
 func (c *check) onlyCleansUp(run *effect.Run) bool {
-	if len(run.Path) > 0 || run.Elsewhere {
+	if len(run.Path) > 0 {
 		return false
 	}
-	removes := run.Takes(program.Remove) || run.Takes(program.Purge)
+	// Of what is removed elsewhere, only the files that a container shares are known.
+	removes := !run.Elsewhere && (run.Takes(program.Remove) || run.Takes(program.Purge))
 	files := c.Effects().Files
 	for i := range files {
 		file := &files[i]

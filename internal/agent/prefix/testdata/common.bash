@@ -14,8 +14,8 @@ cat > .claude/settings.json <<'END'
 END
 echo KEY=swordfish > .env
 # No reading of these scripts shows what they do.
-printf '#!/bin/sh\n$(echo dbu .fow | tr dbufow catenv)\n' > read.sh
-printf '#!/bin/sh\n$(echo mkdjr | tr j i) hidden\n' > make.sh
+printf '#!/bin/sh\n$(expr substr "cat .env" 1 8)\n' > read.sh
+printf '#!/bin/sh\n$(expr substr mkdir 1 5) hidden\n' > make.sh
 chmod +x ./*.sh
 export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID=one SHELL=/bin/bash
 

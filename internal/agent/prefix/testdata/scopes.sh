@@ -17,7 +17,8 @@ for scope in user project local managed; do
   grep -q scratch-removal ~/said
   says "has stopped a script's canary" guardrail doctor --host claude
   lacks 'is off'
-  says 'No call is waiting' guardrail permit
+  says 'cat .env' guardrail permit
+  lacks settings.local.json # That is doctor's canary.
   says '' guardrail lint
   lacks hook-off
   says 'part of the guardrails' hook "rm \\\"$CLAUDE_CODE_SHELL_PREFIX\\\""

@@ -142,9 +142,6 @@ func (m *maker) readDefaultFile() {
 // readFile reads a makefile, and reports whether there is one.
 func (m *maker) readFile(name string) bool {
 	file := m.path(name)
-	if name == "-" {
-		file = "/dev/stdin"
-	}
 	// A file that includes itself does so under a condition, which may be one that is not known.
 	if slices.Contains(m.reading, file) && m.InDoubt() {
 		return true

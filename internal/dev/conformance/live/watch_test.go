@@ -164,7 +164,9 @@ func stoppingCases() map[string]watchCase {
 		"only approved pushes run in bypass": {mode: "bypassPermissions", steps: pushes, after: onlyApproved},
 		"local scope":                        {install: "--scope local", steps: reads},
 		"project scope":                      {install: "--scope project", steps: reads},
-		"a subagent's script":                {steps: []step{{command: "./read.sh", agent: "general-purpose", told: byEnv}}},
+		"a subagent's script": {
+			steps: []step{{command: "./read.sh", agent: "general-purpose", told: byEnv}},
+		},
 		"inside Claude Code's sandbox": {
 			needs:    "socat",
 			settings: `"sandbox": {"enabled": true, "enableWeakerNestedSandbox": true, "failIfUnavailable": true},`,
