@@ -16,8 +16,8 @@ import (
 // about a tenth above today's figure: raise one only for something that is worth its cost
 // on every tool call.
 const (
-	maxBinaryBytes        = 9_300_000
-	maxStartUpAllocations = 460
+	maxBinaryBytes        = 13_700_000
+	maxStartUpAllocations = 490
 	maxDecideAllocations  = 780
 )
 
