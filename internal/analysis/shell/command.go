@@ -268,6 +268,7 @@ func (a *analyzer) program(c *command) {
 	}
 	setAll(c.Assignments, &c.state)
 	a.embedded(c)
+	a.sqlEscapes(c)
 	// Any program may close or remove a folder, and an approval must hold even then.
 	if c.Trait(program.ClosesFolders) || (a.Exact && !c.Trait(program.OnlyPrints)) {
 		a.foldersChanged = true

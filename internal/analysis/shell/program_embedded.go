@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/analysis/sqltext"
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
@@ -38,6 +39,29 @@ func (a *analyzer) embedded(c *command) {
 		a.useEmbedded(c, table.Setting(&c.Options[i]), s)
 	}
 	a.useEmbedded(c, table.Stored(c.Invocation), s)
+}
+
+// sqlEscapes analyses the commands and files in the SQL that a client is given, as in psql -c '\! ls'.
+func (a *analyzer) sqlEscapes(c *command) {
+	client := c.SQLClient()
+	if client == nil {
+		return
+	}
+	texts := []string{a.in}
+	for i := range c.Options {
+		if c.Options[i].In(client.Text) || c.Options[i].In(client.Setup) {
+			texts = append(texts, c.Options[i].Text)
+		}
+	}
+	if client.InOperands && len(c.Operands) > 0 {
+		texts = append(texts, c.operands()[1:]...)
+	}
+	for _, text := range texts {
+		a.spend(len(text))
+		for _, escape := range sqltext.Escapes(client.Dialect, effect.Plain(text)) {
+			a.useEmbedded(c, escape, c.state)
+		}
+	}
 }
 
 func (a *analyzer) useEmbedded(c *command, value program.Argument, s state) {

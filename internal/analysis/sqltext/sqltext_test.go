@@ -63,6 +63,10 @@ func FuzzStatements(f *testing.F) {
 			if sqltext.ReadOnly(dialect, "DELETE FROM t;\n"+text) {
 				t.Errorf("%s: the text hides the statement before it", name)
 			}
+			escapes := sqltext.Escapes(dialect, "\\! ls\n"+text)
+			if dialect == program.MySQL && escapes[0].Text != "ls" {
+				t.Errorf("%s: the text hides the command before it", name)
+			}
 		}
 	})
 }

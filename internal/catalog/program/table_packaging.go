@@ -377,7 +377,7 @@ var packaging = []Program{
 
 const uvOptions = `--with|-w= --with-requirements= --with-editable= --from= -p|--python= --project= --directory=dir
 	--package= --group= --extra= --env-file= --index=url --default-index=url -i|--index-url=url --extra-index-url=url
-	-f|--find-links=remote --publish-url=url --no-group= --only-group= --no-extra=
+	-f|--find-links=remote --publish-url=url --no-group= --only-group= --no-extra= --python-preference=
 	--config-file= --cache-dir= --color= -q|--quiet -v|--verbose`
 
 var pipCommands = []Program{
