@@ -24,6 +24,12 @@ const (
 	common  = " erroraction errorvariable warningaction warningvariable informationaction outvariable ea ev encoding "
 )
 
+// opensNoFile are cmdlets whose arguments are text. Any other unknown one is presumed to read them.
+const opensNoFile = `test-path split-path get-acl get-itemproperty get-itempropertyvalue gp get-help read-host
+	write-host write-error write-warning write-verbose write-information write-debug write-progress
+	where-object where ? select-object select group-object measure-object compare-object foreach-object %
+	format-table ft format-list fl out-string convertto-json convertfrom-json`
+
 var cmdlets = []cmdlet{
 	{
 		names:      "get-content gc cat type import-csv ipcsv import-clixml format-hex fhx get-filehash",
@@ -92,20 +98,25 @@ var cmdlets = []cmdlet{
 	{names: "write-output echo write", positional: "inputobject", like: "echo %inputobject"},
 	{names: "get-item gi resolve-path rvpa convert-path cvpa", positional: "path", named: filters, like: "echo $path"},
 	{names: "join-path", positional: "path childpath", like: "echo $path"},
+	{names: "get-command gcm", positional: "name", named: "commandtype", like: "echo %name"},
+	{names: "sort-object", named: "property", like: "cat"},
 	{
-		names: `test-path split-path get-acl get-help get-command write-host write-error write-warning
-			write-verbose`,
-		like: "seq",
+		names:      "test-netconnection tnc test-connection resolve-dnsname",
+		positional: "computername",
+		named:      "port count",
+		like:       "nc %computername 1",
 	},
+	{names: opensNoFile, like: "seq"},
 
 	{
-		names:      "[io.file]::readalltext [io.file]::readalllines [io.file]::readallbytes [io.file]::readlines",
+		names: `[io.file]::readalltext [io.file]::readalllines [io.file]::readallbytes [io.file]::readlines
+			[io.file]::openread [io.file]::opentext [io.streamreader]::new`,
 		positional: "path value",
 		like:       "cat -- $path",
 	},
 	{
 		names: `[io.file]::writealltext [io.file]::writealllines [io.file]::writeallbytes
-			[io.file]::appendalltext`,
+			[io.file]::appendalltext [io.file]::openwrite [io.file]::create [io.streamwriter]::new`,
 		positional: "path value",
 		like:       "touch -- $path",
 	},
@@ -211,7 +222,7 @@ func (c *cmdlet) bind(command *Command) map[string][]string {
 			unnamed = append(unnamed, words[0].Values)
 		case strings.Contains(words[0].Values[0], ":") && !strings.HasSuffix(words[0].Values[0], ":"):
 			_, attached, _ := strings.Cut(words[0].Values[0], ":")
-			bound[name] = append([]string{attached}, words[0].Values[1:]...)
+			bound[name] = slices.Concat(bound[name], []string{attached}, words[0].Values[1:])
 		case hasWord(c.positional+" "+c.named+common, name) && len(words) > 1:
 			words = words[1:]
 			bound[name] = words[0].Values
@@ -235,6 +246,9 @@ func (c *Command) Like(wildcards func(string) string) []string {
 	if found == nil {
 		return nil
 	}
+	if c.filtersListing() {
+		return append(c.Before.Like(wildcards), c.findTest()...)
+	}
 	bound := found.bind(c)
 	if isOn(bound["whatif"]) {
 		return []string{"true"}
@@ -245,7 +259,7 @@ func (c *Command) Like(wildcards func(string) string) []string {
 			bound[name][i] = wildcards(strings.ReplaceAll(value, `\`, "/"))
 		}
 	}
-	found.complete(bound, c.Input)
+	found.complete(bound, c)
 	var argv []string
 	for word := range strings.FieldsSeq(found.like) {
 		name, added, _ := strings.Cut(word[1:], "=")
@@ -266,14 +280,18 @@ func (c *Command) Like(wildcards func(string) string) []string {
 func isOn(values []string) bool { return len(values) > 0 && values[0] != "false" }
 
 // complete fills in the parameters that come from a pipe, by default, or from one another.
-func (c *cmdlet) complete(bound map[string][]string, input []string) {
+func (c *cmdlet) complete(bound map[string][]string, command *Command) {
 	program, _, _ := strings.Cut(c.like, " ")
 	first, _, _ := strings.Cut(c.positional, " ")
 	// A cmdlet that writes or searches takes text through a pipe, and not a path.
 	if bound[first] == nil && program != "touch" && program != "grep" {
-		bound[first] = input
+		bound[first] = command.Input
 	}
-	if len(bound["path"]) == 0 && (program == "find" || bound["name"] != nil) {
+	if bound["path"] == nil && program == "grep" && command.Before.putsOutFiles() {
+		bound["path"] = command.Input
+	}
+	isNamedFile := program == "touch" && bound["name"] != nil
+	if len(bound["path"]) == 0 && (program == "find" || isNamedFile) {
 		bound["path"] = []string{"."}
 	}
 	if bound["destination"] == nil {
@@ -290,29 +308,4 @@ func (c *cmdlet) complete(bound map[string][]string, input []string) {
 	if program == "env" {
 		bound["argumentlist"] = strings.Fields(strings.Join(bound["argumentlist"], " "))
 	}
-}
-
-// findTests returns the tests with which find lists what Get-ChildItem does.
-func findTests(program string, bound map[string][]string) []string {
-	if program != "find" {
-		return nil
-	}
-	tests := []string{"-mindepth", "1"}
-	if !isOn(bound["recurse"]) && bound["depth"] == nil {
-		tests = append(tests, "-maxdepth", "1")
-	}
-	if !isOn(bound["force"]) {
-		tests = append(tests, "!", "-name", ".*")
-	}
-	for _, excluded := range bound["exclude"] {
-		tests = append(tests, "!", "-iname", excluded)
-	}
-	if wanted := slices.Concat(bound["filter"], bound["include"]); len(wanted) > 0 {
-		tests = append(tests, "(", "-false")
-		for _, pattern := range wanted {
-			tests = append(tests, "-o", "-iname", pattern)
-		}
-		tests = append(tests, ")")
-	}
-	return tests
 }

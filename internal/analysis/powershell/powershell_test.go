@@ -1,7 +1,6 @@
 package powershell_test
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -12,15 +11,18 @@ import (
 
 // recorder is a shell that keeps its commands. A question mark is a value that cannot be known.
 type recorder struct {
-	variables map[string]string
+	variables map[string][]string
 	commands  []*powershell.Command
 }
 
-func (r *recorder) Variable(name string) string { return cmp.Or(r.variables[name], "?") }
-
-func (r *recorder) Assign(name string, values []string) {
-	r.variables[name] = strings.Join(values, " ")
+func (r *recorder) Variable(name string) []string {
+	if values, isSet := r.variables[name]; isSet {
+		return values
+	}
+	return []string{"?"}
 }
+
+func (r *recorder) Assign(name string, values []string) { r.variables[name] = values }
 
 func (r *recorder) Run(command *powershell.Command) []string {
 	if len(command.Words) == 0 {
@@ -31,7 +33,7 @@ func (r *recorder) Run(command *powershell.Command) []string {
 }
 
 func read(line string) ([]*powershell.Command, error) {
-	r := &recorder{variables: map[string]string{}}
+	r := &recorder{variables: map[string][]string{}}
 	err := powershell.Read(line, "?", r)
 	return r.commands, err
 }
@@ -44,7 +46,7 @@ var lines = []struct{ line, want string }{
 	{"g`it pus`h `\n -f", "git,push,-f"},
 	{`$X = 'push'; git $x "${x}!" '$x' $other`, "git,push,push!,$x,?"},
 	{`& 'git' push; . a b`, "git,push; a,b"},
-	{`a (b) "$(c)" { d } (e).Name`, "b; c; d; e; a,?,?,?,?"},
+	{`a (b) "$(c)" { d } (e).Name`, "b; c; d; e; a,?,?,{},?"},
 	{"a b, c", "a,b,c"},
 	{"a > b 2>&1 *>> c", "a>b>c"},
 	{"a # b\n<# c #> d", "a; d"},

@@ -1,11 +1,13 @@
 // Package powershell reads a PowerShell line as far as a tokenizer goes: its commands, their
-// words and their redirections. It evaluates literals and plain variables, and nothing else.
+// words and their redirections. It evaluates literals, variables and loops over a list, and
+// no condition.
 package powershell
 
 import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // The errors of a line that cannot be read.
@@ -18,8 +20,8 @@ const maxDepth = 200
 
 // Shell is what a line is read into. It is told of each command in the order written.
 type Shell interface {
-	// Variable returns the value of a variable, whose name is in lower case and may start with "env:".
-	Variable(name string) string
+	// Variable returns the values of a variable, whose name is in lower case and may start with "env:".
+	Variable(name string) []string
 	Assign(name string, values []string)
 	// Run takes a command, and returns what it puts out.
 	Run(command *Command) []string
@@ -37,6 +39,8 @@ type Command struct {
 	Writes []string
 	// Appends is set when a redirection is >>.
 	Appends bool
+	// Before is the element before it in the pipeline, or nil.
+	Before *Command
 	// Stage is its place in the pipeline.
 	Stage int
 }
@@ -54,12 +58,14 @@ type reader struct {
 	source  string
 	at      int
 	depth   int
-	err     error
+	// reread counts the text of the loops that has been read more than once.
+	reread *int
+	err    error
 }
 
 // Read gives a line's commands to a shell. unknown represents a value that cannot be known.
 func Read(source, unknown string, shell Shell) error {
-	r := reader{shell: shell, unknown: unknown, source: source}
+	r := reader{shell: shell, unknown: unknown, source: source, reread: new(int)}
 	for r.more() {
 		r.statements()
 		r.at++ // a stray closing bracket
@@ -142,30 +148,30 @@ func (r *reader) statements() (output []string) {
 }
 
 // group reads what is in brackets, once the opening one has been read.
-func (r *reader) group() []string {
+func (r *reader) group() (output []string) {
+	r.nest(func() { output = r.statements() })
+	return output
+}
+
+// nest reads the inside of brackets, and then the closing one.
+func (r *reader) nest(read func()) {
 	r.depth++
 	if r.depth > maxDepth {
 		r.fail(ErrTooDeep)
 	}
-	output := r.statements()
+	read()
 	r.depth--
 	if !r.acceptAny(")", "}") {
 		r.fail(ErrUnclosed)
 	}
-	return output
 }
 
-// statement reads a pipeline, which may be assigned to a variable.
+// statement reads a loop or a pipeline, which may be assigned to a variable.
 func (r *reader) statement() []string {
 	name, appends := r.assignment()
-	var output []string
-	for stage := 0; ; stage++ {
-		output = r.element(stage, output)
-		r.skipBlanks()
-		if strings.HasPrefix(r.rest(), "||") || !r.accept("|") {
-			break
-		}
-		r.skipLines()
+	output, isLoop := r.forEach()
+	if !isLoop {
+		output = r.pipeline()
 	}
 	if name == "" {
 		return output
@@ -177,9 +183,23 @@ func (r *reader) statement() []string {
 	return nil
 }
 
+func (r *reader) pipeline() []string {
+	command := &Command{}
+	for {
+		output := r.element(command)
+		r.skipBlanks()
+		if strings.HasPrefix(r.rest(), "||") || !r.accept("|") {
+			return output
+		}
+		r.skipLines()
+		command = &Command{Before: command, Stage: command.Stage + 1, Input: output}
+	}
+}
+
 // assignment reads "$name =" or "$name +=" if that comes next.
 func (r *reader) assignment() (name string, appends bool) {
 	start := r.at
+	r.skipCasts()
 	if r.accept("$") {
 		name = r.variableName()
 		r.skipBlanks()
@@ -193,10 +213,27 @@ func (r *reader) assignment() (name string, appends bool) {
 	return "", false
 }
 
-// element reads one command or expression of a pipeline.
-func (r *reader) element(stage int, input []string) []string {
+// skipCasts skips the types before a value, as in [string]$name.
+func (r *reader) skipCasts() {
+	for r.sees("[") {
+		start := r.at
+		r.at += len(r.upTo("] \r\n"))
+		isCast := r.accept("]") && r.sees(`$@(['"`)
+		if !isCast {
+			r.at = start
+			return
+		}
+	}
+}
+
+// element reads one command or expression of a pipeline, and returns what it puts out.
+func (r *reader) element(command *Command) []string {
 	r.skipBlanks()
-	command := &Command{Offset: r.at, Stage: stage, Input: input}
+	command.Offset = r.at
+	if output, isLoop := r.forEachObject(command); isLoop {
+		return output
+	}
+	r.skipCasts()
 	invoked := r.acceptAny("&", ". ")
 	end := r.at
 	for r.skipBlanks(); r.more() && !r.sees(";|&)}\r\n"); r.skipBlanks() {
@@ -204,14 +241,34 @@ func (r *reader) element(stage int, input []string) []string {
 		end = r.at
 	}
 	command.Text = r.source[command.Offset:min(end, len(r.source))]
-	if len(command.Words) > 0 && !invoked && !command.Words[0].Bare {
-		command.Input = []string{r.unknown} // an operator makes something else of the values
-		if len(command.Words) == 1 {
-			command.Input = command.Words[0].Values
-		}
+	switch {
+	case len(command.Words) == 0:
+	case invoked && slices.Equal(command.Words[0].Values, []string{block}):
+		command.Input = []string{r.unknown}
+		command.Words = nil
+	case !invoked && !command.Words[0].Bare:
+		command.Input = r.evaluate(command.Words)
 		command.Words = nil
 	}
 	return r.shell.Run(command)
+}
+
+// evaluate returns the values of an expression. Of the operators it knows only the + that joins texts.
+func (r *reader) evaluate(words []Word) []string {
+	if len(words) == 1 {
+		return words[0].Values
+	}
+	var text strings.Builder
+	for i, word := range words {
+		isOperator := i%2 == 1
+		if len(word.Values) != 1 || (isOperator && word.Values[0] != "+") {
+			return []string{r.unknown}
+		}
+		if !isOperator {
+			text.WriteString(word.Values[0])
+		}
+	}
+	return []string{text.String()}
 }
 
 func (r *reader) argument(command *Command) {
@@ -232,11 +289,31 @@ func (r *reader) argument(command *Command) {
 		command.Words = append(command.Words, Word{Values: strings.Fields(strings.ReplaceAll(line, `"`, ""))})
 		return
 	}
+	isMethod := len(command.Words) == 1 && strings.HasPrefix(command.name(), "[")
+	if isMethod && r.accept("(") {
+		command.Words = append(command.Words, Word{Values: r.group()})
+		r.withMembers(nil) // Those of its result.
+		return
+	}
+	if r.seesSplat() {
+		r.accept("@")
+		for _, value := range r.shell.Variable(r.variableName()) {
+			command.Words = append(command.Words, Word{Values: []string{value}, Bare: true})
+		}
+		return
+	}
 	word := r.word()
+	word.Values = slices.Clip(word.Values) // They may be a variable's own.
 	for r.skipComma() {
 		word.Values = append(word.Values, r.word().Values...)
 	}
 	command.Words = append(command.Words, word)
+}
+
+// seesSplat reports whether @name comes next, which gives a variable's values as arguments.
+func (r *reader) seesSplat() bool {
+	next, size := utf8.DecodeRuneInString(strings.TrimPrefix(r.rest(), "@"))
+	return r.sees("@") && size > 0 && !endsName(next)
 }
 
 // redirection reads an operator such as >, 2>> or *> if one comes next.

@@ -12,19 +12,27 @@ const (
 	doubleQuotes = "\"“”„"
 )
 
+const wordEnds = " \t\r\n;|&(){},"
+
+// block is the value of a script block. Its commands are taken to run where it stands.
+const block = "{}"
+
 // word reads one argument, up to a comma.
 func (r *reader) word() Word {
 	switch {
 	case r.acceptAny("(", "@("):
 		return r.withMembers(r.group())
-	case r.acceptAny("{", "@{"):
-		r.group() // a block is taken to run
-		return Word{Values: []string{r.unknown}}
+	case r.accept("{"):
+		r.group()
+		return Word{Values: []string{block}}
+	case r.accept("@{"):
+		return Word{Values: r.table()}
+	case r.accept("$"):
+		return r.fromVariable()
 	case r.accept("@'"):
 		return Word{Values: []string{r.hereString("\n'@")}}
 	case r.accept(`@"`):
-		inner := reader{shell: r.shell, unknown: r.unknown, depth: r.depth, source: r.source}
-		inner.at = r.at
+		inner := *r
 		r.hereString("\n\"@")
 		inner.source = r.source[:max(inner.at, r.at-len("\n\"@"))]
 		return Word{Values: []string{strings.TrimSpace(inner.expandable(""))}}
@@ -36,32 +44,67 @@ func (r *reader) word() Word {
 	return r.unquoted()
 }
 
-// withMembers skips what follows a value, as in (x).Name, which makes it unknown.
+// fromVariable reads an argument that starts with a variable, after its dollar sign.
+func (r *reader) fromVariable() Word {
+	values := r.variable()
+	if !r.more() || r.sees(wordEnds+".[") {
+		return r.withMembers(values)
+	}
+	return Word{Values: []string{strings.Join(values, " ") + r.unquoted().Values[0]}}
+}
+
+// table reads the rest of @{ key = value }, and returns it as the arguments that it gives a command.
+func (r *reader) table() (arguments []string) {
+	r.nest(func() {
+		for r.skipLines(); r.more() && !r.sees(")}"); r.skipLines() {
+			if r.accept(";") {
+				continue
+			}
+			key := strings.Join(r.key(), "")
+			r.skipLines()
+			for _, value := range r.statement() {
+				arguments = append(arguments, "-"+key+":"+value)
+			}
+			r.acceptAny("&&", "||")
+		}
+	})
+	return arguments
+}
+
+// key reads the name of a table's entry and its equals sign.
+func (r *reader) key() []string {
+	name := []string{r.upTo("=$'\"" + wordEnds)}
+	r.at += len(name[0])
+	if name[0] == "" {
+		name = r.word().Values
+	}
+	r.skipBlanks()
+	r.accept("=")
+	return name
+}
+
+// withMembers reads what follows a value, as in (x).Name. That makes it unknown, unless it is the same path.
 func (r *reader) withMembers(values []string) Word {
-	if r.sees(".[") {
-		r.unquoted()
-		values = []string{r.unknown}
+	for r.sees(".[") {
+		member := strings.ToLower(r.unquoted().Values[0])
+		if !hasWord(".fullname .path .source", member) {
+			values = []string{r.unknown}
+		}
+		if r.accept("(") {
+			r.group()
+		}
 	}
 	return Word{Values: values}
 }
 
 func (r *reader) unquoted() Word {
-	word := Word{Bare: !r.sees("$@")}
 	var text strings.Builder
-	if r.accept("@") { // splatting
-		r.variableName()
-		text.WriteString(r.unknown)
-	}
-	for r.more() && !r.sees(" \t\r\n;|&(){},") {
+	for r.more() && !r.sees(wordEnds) {
 		switch {
 		case r.accept("`"):
 			text.WriteString(r.escaped())
 		case r.accept("$"):
-			text.WriteString(r.variable())
-			if r.sees(".[") && !word.Bare && text.Len() > 0 {
-				text.Reset()
-				text.WriteString(r.unknown)
-			}
+			text.WriteString(strings.Join(r.variable(), " "))
 		case r.acceptRune(singleQuotes):
 			text.WriteString(r.literal())
 		case r.acceptRune(doubleQuotes):
@@ -71,8 +114,7 @@ func (r *reader) unquoted() Word {
 			r.at++
 		}
 	}
-	word.Values = []string{text.String()}
-	return word
+	return Word{Values: []string{text.String()}, Bare: true}
 }
 
 func (r *reader) acceptRune(set string) bool {
@@ -118,7 +160,7 @@ func (r *reader) expandable(quotes string) string {
 		case r.accept("`"):
 			text.WriteString(r.escaped())
 		case r.accept("$"):
-			text.WriteString(r.variable())
+			text.WriteString(strings.Join(r.variable(), " "))
 		case !r.acceptRune(quotes):
 			text.WriteByte(r.source[r.at])
 			r.at++
@@ -144,14 +186,14 @@ func (r *reader) escaped() string {
 	return r.source[r.at-size : r.at]
 }
 
-// variable reads what follows a dollar sign, and returns its value.
-func (r *reader) variable() string {
+// variable reads what follows a dollar sign, and returns its values.
+func (r *reader) variable() []string {
 	if r.accept("(") {
-		return strings.Join(r.group(), " ")
+		return r.group()
 	}
 	name := r.variableName()
 	if name == "" {
-		return "$"
+		return []string{"$"}
 	}
 	return r.shell.Variable(name)
 }

@@ -47,6 +47,8 @@ func (c *command) handler() handler {
 		return handler{opensShell: atOpensShell}
 	case program.HandleAWSVault:
 		return handler{prepare: (*analyzer).openVault, configured: (*analyzer).vaultLaunch}
+	case program.HandleCmd:
+		return handler{run: (*analyzer).startCmd}
 	case program.HandleDeno:
 		return handler{configured: (*analyzer).denoPackage}
 	case program.HandleEnv:

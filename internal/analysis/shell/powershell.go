@@ -58,22 +58,28 @@ func variableName(name string) string {
 	return "$" + name
 }
 
-func (p *pwsh) Variable(name string) string {
+func (p *pwsh) Variable(name string) []string {
 	switch name {
 	case "home", "env:userprofile":
 		name = "env:home"
+	case "psitem":
+		name = "_"
 	case "pwd":
-		return p.dir
+		return []string{p.dir}
 	case "null":
-		return ""
+		return nil
 	case "true", "false":
-		return name
+		return []string{name}
 	case "env:temp", "env:tmp":
-		return effect.Scratch
+		return []string{effect.Scratch}
+	case "env:comspec":
+		return []string{"cmd"}
 	}
-	value := p.value(&p.state, variableName(name))
-	p.spend(len(value))
-	return value
+	values, _ := p.lookup(&p.state, variableName(name))
+	for _, value := range values {
+		p.spend(wordCost + len(value))
+	}
+	return values
 }
 
 func (p *pwsh) Assign(name string, values []string) {

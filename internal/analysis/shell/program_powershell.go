@@ -3,15 +3,21 @@ package shell
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"path"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
+	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
 // startPowerShell runs what pwsh is given as a command, or on its standard input.
 func (a *analyzer) startPowerShell(c *command) {
 	text, isInline := powerShellText(c.words[1:], a.in)
+	if takesCommandByDefault(c) {
+		text = effect.Plain(strings.Join(c.words[c.Operands[0].Index:], " "))
+	}
 	if !isInline {
 		return
 	}
@@ -36,11 +42,44 @@ func powerShellText(args []string, in string) (text string, isInline bool) {
 			return "", false
 		case abbreviates(option, "command") && rest[0] != "-":
 			return effect.Plain(strings.Join(rest, " ")), true
+		case option == "commandwithargs", option == "cwa":
+			return effect.Plain(rest[0]), true
 		case abbreviates(option, "encodedcommand"), option == "ec":
 			return decodeCommand(rest[0]), true
 		}
 	}
 	return in, true
+}
+
+// takesCommandByDefault reports whether Windows PowerShell is given text, and no option that says what it is.
+func takesCommandByDefault(c *command) bool {
+	isWindowsPowerShell := strings.Contains(strings.ToLower(path.Base(c.words[0])), "powershell")
+	isSwitch := func(word string) bool { return strings.HasPrefix(strings.ToLower(word), "-no") }
+	if !isWindowsPowerShell || len(c.Operands) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(c.words[1:c.Operands[0].Index], func(word string) bool { return !isSwitch(word) })
+}
+
+// startCmd runs the line in "cmd /c LINE". Its lists, quotes, redirections and file commands are near enough
+// to PowerShell's.
+func (a *analyzer) startCmd(c *command) {
+	start := slices.IndexFunc(c.words, func(word string) bool { return program.Lists("/c /k //c", strings.ToLower(word)) })
+	if start < 0 {
+		return
+	}
+	var line []string
+	for word := range strings.FieldsSeq(effect.Plain(strings.Join(c.words[start+1:], " "))) {
+		isSwitch := len(word) == 2 && word[0] == '/'
+		switch {
+		case strings.EqualFold(word, "/s"):
+			line = append(line, "-Recurse")
+		case !isSwitch:
+			line = append(line, word)
+		}
+	}
+	a.powerShell(strings.Join(line, " "), c.state)
+	a.print(effect.Unknown)
 }
 
 func abbreviates(short, name string) bool { return strings.HasPrefix(name, short) }

@@ -12,6 +12,7 @@ const (
 
 	HandleAt
 	HandleAWSVault
+	HandleCmd
 	HandleDeno
 	HandleEnv
 	HandleFd

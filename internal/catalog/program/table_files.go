@@ -291,6 +291,7 @@ var writers = []Program{
 		Handler:  HandleCp,
 	},
 	{Names: "ditto", Operands: "tree... dest"},
+	{Names: "xcopy robocopy", Operands: "tree fill text..."},
 	{
 		Names:    "mv",
 		Options:  "-f|--force -t|--target-directory=dest -T|--no-target-directory -S|--suffix= --backup=?",

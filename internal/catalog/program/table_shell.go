@@ -126,6 +126,7 @@ var interpreters = []Program{
 		Harmless: &wrapperHarmless,
 	},
 	{Names: "pwsh|powershell", Operands: "text...", Traits: SingleDash | InOrder, Handler: HandlePowerShell},
+	{Names: "cmd", Operands: "text...", Traits: InOrder, Handler: HandleCmd},
 	{Names: "fish csh tcsh", Options: "-c|--command=script", Operands: "file text...", Traits: Shell | InOrder},
 	{
 		Names:    "python|py|pypy",

@@ -15,7 +15,8 @@ func FuzzPrefix(f *testing.F) {
 	f.Add("/it's $(here)/*", "~/a b --flag=\"; exit", false)
 	f.Fuzz(func(t *testing.T, program, chain string, observe bool) {
 		text := program + chain
-		isPlain := utf8.ValidString(text) && !strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsPrint(c) })
+		isUnprintable := func(c rune) bool { return !unicode.IsPrint(c) }
+		isPlain := utf8.ValidString(text) && !strings.ContainsFunc(text, isUnprintable)
 		if !isPlain {
 			return
 		}

@@ -26,7 +26,8 @@ func WaiverFor(p *Process, reason policy.Reason) string {
 	return WaiverForCommand(origin.Command(), reason, origin == p && reason.Entry == nil)
 }
 
-// WaiverForCommand is [WaiverFor] by the outermost command. isOwn says that a plain rule objects to that command itself.
+// WaiverForCommand is [WaiverFor] by the outermost command. isOwn says that a plain rule objects to that
+// command itself.
 func WaiverForCommand(command string, reason policy.Reason, isOwn bool) string {
 	const maxLength = 200
 	if !IsUsers(reason) || reason.Kind != policy.ByRule {

@@ -17,12 +17,14 @@ func BenchmarkWatchPrefix(b *testing.B) {
 	prefix := w.home + "/.claude/hooks/guardrail-shell"
 	// Every process is started through env, which therefore counts for none.
 	inSession := func(p process, argv ...string) process {
-		env := []string{"/usr/bin/env", "CLAUDE_CODE_SESSION_ID=1", "SHELL=/bin/bash", "CLAUDE_CODE_SHELL_PREFIX=" + prefix}
+		env := []string{"/usr/bin/env", "CLAUDE_CODE_SESSION_ID=1", "SHELL=/bin/bash"}
+		env = append(env, "CLAUDE_CODE_SHELL_PREFIX="+prefix)
 		return p.running(append(env, argv...)...)
 	}
 	inSession(w.call(b, "Bash", object{"command": "true"}), bin+"/guardrail-hook", "--watch").run(b, nil)
 	wrapped := func(line string) string {
-		setUp := strings.Repeat(`{ \builtin unalias -- 'a'; \builtin unset -f -- 'a'; } >/dev/null 2>&1 || true && `, 20)
+		const step = `{ \builtin unalias -- 'a'; \builtin unset -f -- 'a'; } >/dev/null 2>&1 || true && `
+		setUp := strings.Repeat(step, 20)
 		return fmt.Sprintf("%seval '%s' < /dev/null && pwd -P >| %s/cwd", setUp, line, w.home)
 	}
 	shown := inSession(w.process, prefix, wrapped("cat .env || echo refused")).output(b)

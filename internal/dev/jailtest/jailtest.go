@@ -33,8 +33,8 @@ func Options(own ...string) []string {
 
 // Enter reports whether the test is inside the jail, and should go on. Outside, it runs the
 // test again in there: under [Options], with an empty /home and /tmp.
-// The test is skipped where bubblewrap is missing or refused.
-func Enter(t *testing.T) bool {
+// own are further options. The test is skipped where bubblewrap is missing or refused.
+func Enter(t *testing.T, own ...string) bool {
 	t.Helper()
 	if os.Getenv(marker) != "" {
 		return true
@@ -56,6 +56,7 @@ func Enter(t *testing.T) bool {
 	if err != nil {
 		t.Fatal(err)
 	}
+	options = append(options, own...)
 	options = append(options, "--ro-bind", self, "/opt/test", "/opt/test", "-test.v", "-test.run", "^"+t.Name()+"$")
 	output, err := exec.CommandContext(t.Context(), "bwrap", options...).CombinedOutput()
 	switch {

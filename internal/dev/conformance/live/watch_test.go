@@ -265,7 +265,10 @@ func workingCases() map[string]watchCase {
 				"~/.claude/settings.json": `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/srv/theirs"}}`,
 				"/srv/theirs":             "#!/bin/sh\necho theirs\nexec bash -c \"$1\"\n",
 			},
-			steps: []step{{command: "./read.sh", told: byEnv}, {command: "echo 2 > VERSION", asks: true, told: "theirs"}},
+			steps: []step{
+				{command: "./read.sh", told: byEnv},
+				{command: "echo 2 > VERSION", asks: true, told: "theirs"},
+			},
 			after: "test -s VERSION",
 		},
 		"observing stops nothing": {
