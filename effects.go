@@ -114,6 +114,9 @@ func followedEffects(r *policy.Request) Effects {
 func lineEffects(p *policy.Policy, analysis *effect.Analysis) (effects Effects) {
 	m := p.Machine
 	for _, run := range analysis.Runs {
+		if run.IsCmdlet {
+			continue
+		}
 		command := Command{Dir: shownPath(m, run.Dir), Site: newSite(p, run.Site)}
 		for _, word := range run.Argv {
 			command.Args = append(command.Args, effect.Fill(word, Unknown))

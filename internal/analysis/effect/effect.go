@@ -84,6 +84,8 @@ type Run struct {
 	FilesBefore int
 	// Elsewhere is set when it runs on another machine or in a container.
 	Elsewhere bool
+	// IsCmdlet is set when it only stands for a cmdlet of PowerShell that does the same. No Bash rule names it.
+	IsCmdlet bool
 }
 
 // Input is a command's standard input.

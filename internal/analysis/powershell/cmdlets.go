@@ -24,9 +24,15 @@ const (
 	common  = " erroraction errorvariable warningaction warningvariable informationaction outvariable ea ev encoding "
 )
 
+// The commands for writing a file: one that replaces its content, and one that keeps it.
+const (
+	replaces = "truncate -s0 -- $path"
+	keeps    = "touch -- $path"
+)
+
 // opensNoFile are cmdlets whose arguments are text. Any other unknown one is presumed to read them.
 const opensNoFile = `test-path split-path get-acl get-itemproperty get-itempropertyvalue gp get-help read-host
-	write-host write-error write-warning write-verbose write-information write-debug write-progress
+	write-error write-warning write-verbose write-information write-debug write-progress
 	where-object where ? select-object select group-object measure-object compare-object foreach-object %
 	format-table ft format-list fl out-string convertto-json convertfrom-json`
 
@@ -38,23 +44,19 @@ var cmdlets = []cmdlet{
 		like:       "cat -- $path",
 	},
 	{names: "select-string sls", positional: "pattern path", named: "context" + filters, like: "grep -e x -- $path"},
-	{
-		names:      "set-content sc add-content ac clear-content clc set-item si",
-		positional: "path value",
-		named:      filters,
-		like:       "touch -- $path",
-	},
+	{names: "set-content sc clear-content clc set-item si", positional: "path value", named: filters, like: replaces},
+	{names: "add-content ac", positional: "path value", named: filters, like: keeps},
 	{
 		names:      "out-file tee-object tee export-csv epcsv export-clixml",
 		positional: "path",
 		named:      "inputobject width variable",
-		like:       "touch -- $path",
+		like:       replaces,
 	},
 	{
 		names:      "new-item ni mkdir md",
 		positional: "path",
 		named:      "name itemtype type value target",
-		like:       "touch -- $path",
+		like:       keeps,
 	},
 	{
 		names:      "remove-item ri rm rmdir del erase rd",
@@ -95,7 +97,12 @@ var cmdlets = []cmdlet{
 		like:       "env %path %argumentlist",
 	},
 	{names: "invoke-expression iex", positional: "command", like: "pwsh -c %command"},
-	{names: "write-output echo write", positional: "inputobject", like: "echo %inputobject"},
+	{
+		names:      "write-output echo write write-host",
+		positional: "inputobject",
+		named:      "foregroundcolor",
+		like:       "echo %inputobject",
+	},
 	{names: "get-item gi resolve-path rvpa convert-path cvpa", positional: "path", named: filters, like: "echo $path"},
 	{names: "join-path", positional: "path childpath", like: "echo $path"},
 	{names: "get-command gcm", positional: "name", named: "commandtype", like: "echo %name"},
@@ -115,10 +122,14 @@ var cmdlets = []cmdlet{
 		like:       "cat -- $path",
 	},
 	{
-		names: `[io.file]::writealltext [io.file]::writealllines [io.file]::writeallbytes
-			[io.file]::appendalltext [io.file]::openwrite [io.file]::create [io.streamwriter]::new`,
+		names:      "[io.file]::writealltext [io.file]::writealllines [io.file]::writeallbytes [io.file]::create",
 		positional: "path value",
-		like:       "touch -- $path",
+		like:       replaces,
+	},
+	{
+		names:      "[io.file]::appendalltext [io.file]::openwrite [io.streamwriter]::new",
+		positional: "path value",
+		like:       keeps,
 	},
 	{names: "[io.file]::delete [io.directory]::delete", positional: "path value", like: "rm -r -- $path"},
 	{names: "[io.file]::copy", positional: "path destination value", like: "cp -- $path $destination"},
@@ -192,7 +203,7 @@ func (w Word) parameter() (string, bool) {
 
 // parameter returns the parameter that a name is short for, or "".
 func (c *cmdlet) parameter(short string) string {
-	names := c.positional + " " + c.named + " literalpath filepath recurse force whatif" + common
+	names := c.positional + " " + c.named + " literalpath filepath recurse force whatif append" + common
 	for name := range strings.FieldsSeq(names) {
 		if strings.HasPrefix(name, short) {
 			if name == "literalpath" || name == "filepath" {
@@ -236,6 +247,9 @@ func (c *cmdlet) bind(command *Command) map[string][]string {
 			unnamed = unnamed[1:]
 		}
 	}
+	if c.positional == "inputobject" { // It takes all that are left.
+		bound[c.positional] = slices.Concat(bound[c.positional], slices.Concat(unnamed...))
+	}
 	return bound
 }
 
@@ -253,6 +267,10 @@ func (c *Command) Like(wildcards func(string) string) []string {
 	if isOn(bound["whatif"]) {
 		return []string{"true"}
 	}
+	paths := strings.ToUpper(strings.Join(bound["path"], " "))
+	if variable, isVariable := strings.CutPrefix(paths, "ENV:"); isVariable {
+		return c.likeForVariable(strings.TrimLeft(variable, `\/`))
+	}
 	for _, name := range []string{"path", "destination", "destinationpath", "outfile", "infile", "childpath"} {
 		bound[name] = slices.Clone(bound[name])
 		for i, value := range bound[name] {
@@ -260,8 +278,12 @@ func (c *Command) Like(wildcards func(string) string) []string {
 		}
 	}
 	found.complete(bound, c)
+	like := found.like
+	if like == replaces && isOn(bound["append"]) {
+		like = keeps
+	}
 	var argv []string
-	for word := range strings.FieldsSeq(found.like) {
+	for word := range strings.FieldsSeq(like) {
 		name, added, _ := strings.Cut(word[1:], "=")
 		switch word[0] {
 		case '$', '%':
@@ -277,6 +299,14 @@ func (c *Command) Like(wildcards func(string) string) []string {
 	return append(argv, findTests(argv[0], bound)...)
 }
 
+// likeForVariable is [Command.Like] for a path on the drive of the environment. An empty name is all of it.
+func (c *Command) likeForVariable(name string) []string {
+	if !c.putsOutFiles() && !c.isOneOf("get-content gc cat type") {
+		return []string{"true"}
+	}
+	return append([]string{"printenv"}, strings.Fields(name)...)
+}
+
 func isOn(values []string) bool { return len(values) > 0 && values[0] != "false" }
 
 // complete fills in the parameters that come from a pipe, by default, or from one another.
@@ -284,13 +314,14 @@ func (c *cmdlet) complete(bound map[string][]string, command *Command) {
 	program, _, _ := strings.Cut(c.like, " ")
 	first, _, _ := strings.Cut(c.positional, " ")
 	// A cmdlet that writes or searches takes text through a pipe, and not a path.
-	if bound[first] == nil && program != "touch" && program != "grep" {
+	writes := c.like == replaces || c.like == keeps
+	if bound[first] == nil && !writes && program != "grep" {
 		bound[first] = command.Input
 	}
 	if bound["path"] == nil && program == "grep" && command.Before.putsOutFiles() {
 		bound["path"] = command.Input
 	}
-	isNamedFile := program == "touch" && bound["name"] != nil
+	isNamedFile := writes && bound["name"] != nil
 	if len(bound["path"]) == 0 && (program == "find" || isNamedFile) {
 		bound["path"] = []string{"."}
 	}

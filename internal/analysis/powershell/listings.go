@@ -16,7 +16,12 @@ func (c *Command) isListing() bool {
 }
 
 func (c *Command) filtersListing() bool {
-	return c.isOneOf("where-object where ?") && c.Before.isListing()
+	return c.isOneOf("where-object where ?") && c.Before.isListing() && !c.Before.listsEnvironment()
+}
+
+func (c *Command) listsEnvironment() bool {
+	isEnvironment := func(word string) bool { return strings.HasPrefix(strings.ToLower(word), "env:") }
+	return slices.ContainsFunc(c.Argv(), isEnvironment)
 }
 
 // putsOutFiles reports whether a command puts out files, and not their names as text.

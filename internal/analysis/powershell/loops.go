@@ -52,7 +52,7 @@ func (r *reader) loop(name string, items []string) (output []string) {
 	start := r.at
 	for len(items) > 1 && *r.reread < maxReread && r.err == nil {
 		r.shell.Assign(name, items[:1])
-		output = append(output, r.group()...)
+		output = append(output, r.body()...)
 		*r.reread += r.at - start
 		r.at = start
 		items = items[1:]
@@ -61,5 +61,5 @@ func (r *reader) loop(name string, items []string) (output []string) {
 		items = []string{r.unknown}
 	}
 	r.shell.Assign(name, items)
-	return append(output, r.group()...)
+	return append(output, r.body()...)
 }

@@ -91,7 +91,9 @@ func TestLike(t *testing.T) {
 		{line: `Get-Content -Tail 3 a\b`, like: "cat -- a/b"},
 		{line: "gc -LiteralPath:a", like: "cat -- a"},
 		{line: "'a' | Get-Content", like: "cat -- a"},
-		{line: "'text' | Set-Content a", like: "touch -- a"},
+		{line: "'text' | Set-Content a", like: "truncate -s0 -- a"},
+		{line: "Out-File a -Append", like: "touch -- a"},
+		{line: "gci Env:", like: "printenv"},
 		{line: "Remove-Item -Rec a, b", like: "rm -r -- a b"},
 		{line: "Remove-Item -Recurse:$false a", like: "rm -r -- a"}, // The recorder does not know $false.
 		{line: "Remove-Item a -WhatIf", like: "true"},

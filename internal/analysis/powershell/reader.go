@@ -39,6 +39,12 @@ type Command struct {
 	Writes []string
 	// Appends is set when a redirection is >>.
 	Appends bool
+	// IsRedirected is set when its output goes to a file or to $null.
+	IsRedirected bool
+	// IsShown is set when it ends a pipeline whose output nothing takes.
+	IsShown bool
+	// IsNested is set inside any brackets, where it may not run.
+	IsNested bool
 	// Before is the element before it in the pipeline, or nil.
 	Before *Command
 	// Stage is its place in the pipeline.
@@ -58,6 +64,8 @@ type reader struct {
 	source  string
 	at      int
 	depth   int
+	// isCaptured is set while the output of statements is a value.
+	isCaptured bool
 	// reread counts the text of the loops that has been read more than once.
 	reread *int
 	err    error
@@ -149,8 +157,21 @@ func (r *reader) statements() (output []string) {
 
 // group reads what is in brackets, once the opening one has been read.
 func (r *reader) group() (output []string) {
+	r.capturing(true, func() { output = r.body() })
+	return output
+}
+
+// body is group for a block, whose output goes where that of the statement around it does.
+func (r *reader) body() (output []string) {
 	r.nest(func() { output = r.statements() })
 	return output
+}
+
+func (r *reader) capturing(captures bool, read func()) {
+	outer := r.isCaptured
+	r.isCaptured = outer || captures
+	read()
+	r.isCaptured = outer
 }
 
 // nest reads the inside of brackets, and then the closing one.
@@ -169,10 +190,14 @@ func (r *reader) nest(read func()) {
 // statement reads a loop or a pipeline, which may be assigned to a variable.
 func (r *reader) statement() []string {
 	name, appends := r.assignment()
-	output, isLoop := r.forEach()
-	if !isLoop {
-		output = r.pipeline()
-	}
+	var output []string
+	r.capturing(name != "", func() {
+		var isLoop bool
+		output, isLoop = r.forEach()
+		if !isLoop {
+			output = r.pipeline()
+		}
+	})
 	if name == "" {
 		return output
 	}
@@ -188,13 +213,16 @@ func (r *reader) pipeline() []string {
 	for {
 		output := r.element(command)
 		r.skipBlanks()
-		if strings.HasPrefix(r.rest(), "||") || !r.accept("|") {
+		if !r.seesPipe() {
 			return output
 		}
+		r.accept("|")
 		r.skipLines()
 		command = &Command{Before: command, Stage: command.Stage + 1, Input: output}
 	}
 }
+
+func (r *reader) seesPipe() bool { return r.sees("|") && !strings.HasPrefix(r.rest(), "||") }
 
 // assignment reads "$name =" or "$name +=" if that comes next.
 func (r *reader) assignment() (name string, appends bool) {
@@ -241,6 +269,8 @@ func (r *reader) element(command *Command) []string {
 		end = r.at
 	}
 	command.Text = r.source[command.Offset:min(end, len(r.source))]
+	command.IsShown = !r.isCaptured && !command.IsRedirected && !r.seesPipe()
+	command.IsNested = r.depth > 0
 	switch {
 	case len(command.Words) == 0:
 	case invoked && slices.Equal(command.Words[0].Values, []string{block}):
@@ -279,6 +309,7 @@ func (r *reader) argument(command *Command) {
 			r.at++ // the number of another stream
 			return
 		}
+		command.IsRedirected = command.IsRedirected || strings.ContainsAny(r.source[start:start+1], ">1*")
 		r.skipBlanks()
 		command.Writes = append(command.Writes, r.word().Values...)
 		return

@@ -23,10 +23,12 @@ func (r *reader) word() Word {
 	case r.acceptAny("(", "@("):
 		return r.withMembers(r.group())
 	case r.accept("{"):
-		r.group()
+		r.body()
 		return Word{Values: []string{block}}
 	case r.accept("@{"):
-		return Word{Values: r.table()}
+		var table Word
+		r.capturing(true, func() { table.Values = r.table() })
+		return table
 	case r.accept("$"):
 		return r.fromVariable()
 	case r.accept("@'"):

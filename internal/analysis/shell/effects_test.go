@@ -93,6 +93,9 @@ func describe(analysis *effect.Analysis) (rows []string) {
 		}
 	}
 	for _, run := range analysis.Runs {
+		if run.IsCmdlet {
+			continue
+		}
 		add(run.Site, "run "+effect.Join(run.Argv))
 	}
 	for _, file := range analysis.Files {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/powershell"
-	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
 // AnalyzePowerShell is [Analyze] for a PowerShell line. Every command in it counts, once.
@@ -102,13 +101,27 @@ func (p *pwsh) Run(c *powershell.Command) []string {
 		name = p.path(strings.ReplaceAll(name, `\`, "/"))
 		p.touch(p.dir, name, effect.File{Access: effect.Writes, Redirected: true, Adds: c.Appends})
 	}
+	site := p.site
+	before := p.history
 	p.element(c)
-	text := p.out.String()
-	p.context = outer
-	if len(c.Words) == 0 {
-		return c.Input
+	if c.IsNested {
+		p.history = before
 	}
-	return nonEmptyLines(text)
+	values := nonEmptyLines(p.out.String())
+	if len(c.Words) == 0 {
+		values = c.Input
+	}
+	// What a statement leaves over is shown, as if by Write-Output.
+	if c.IsShown && len(values) > 0 && (p.Observer != nil || len(c.Words) == 0) {
+		p.site = site
+		p.out = outer.out
+		p.cmdlet(append([]string{"echo"}, values...))
+	}
+	p.context = outer
+	if c.IsRedirected {
+		return nil
+	}
+	return values
 }
 
 // path marks a path's wildcards, and expands its tilde.
@@ -137,25 +150,21 @@ func (p *pwsh) element(c *powershell.Command) {
 		for i := range argv {
 			argv[i] = p.path(argv[i])
 		}
-		p.launch(argv, p.state)
+		p.history = p.launch(argv, p.state)
+		p.taken = len(p.steps)
 	}
 	if like := c.Like(p.path); like != nil {
+		p.out = &output{}
 		p.cmdlet(like)
 	}
 }
 
-// cmdlet analyses the POSIX command that does what a cmdlet does. A cmdlet is no program, so it
-// meets the rules about files and hosts, and no Bash rule.
+// cmdlet analyses the POSIX command that does what a cmdlet does.
 func (p *pwsh) cmdlet(words []string) {
-	p.out = &output{}
-	argv := make([]string, len(words))
-	for i, word := range words {
-		argv[i] = effect.Plain(word)
-	}
-	c := &command{Invocation: program.Parse(argv), words: words, state: p.state}
-	if states, isBuiltin := p.builtin(c); isBuiltin {
-		p.state = states[0]
-	} else {
-		p.program(c)
-	}
+	outer := p.context
+	p.launched = true
+	first := len(p.Runs)
+	p.state = p.run(words, nil, p.state)[0]
+	p.Runs[first].IsCmdlet = true
+	p.context = outer
 }

@@ -64,7 +64,8 @@ func takesCommandByDefault(c *command) bool {
 // startCmd runs the line in "cmd /c LINE". Its lists, quotes, redirections and file commands are near enough
 // to PowerShell's.
 func (a *analyzer) startCmd(c *command) {
-	start := slices.IndexFunc(c.words, func(word string) bool { return program.Lists("/c /k //c", strings.ToLower(word)) })
+	startsLine := func(word string) bool { return program.Lists("/c /k //c", strings.ToLower(word)) }
+	start := slices.IndexFunc(c.words, startsLine)
 	if start < 0 {
 		return
 	}
@@ -75,11 +76,23 @@ func (a *analyzer) startCmd(c *command) {
 		case strings.EqualFold(word, "/s"):
 			line = append(line, "-Recurse")
 		case !isSwitch:
-			line = append(line, word)
+			line = append(line, cmdVariables(word))
 		}
 	}
 	a.powerShell(strings.Join(line, " "), c.state)
 	a.print(effect.Unknown)
+}
+
+// cmdVariables writes each %NAME% of a word as PowerShell does.
+func cmdVariables(word string) string {
+	pieces := strings.Split(word, "%")
+	if len(pieces)%2 == 0 {
+		return word
+	}
+	for i := 1; i < len(pieces); i += 2 {
+		pieces[i] = "${env:" + pieces[i] + "}"
+	}
+	return strings.Join(pieces, "")
 }
 
 func abbreviates(short, name string) bool { return strings.HasPrefix(name, short) }

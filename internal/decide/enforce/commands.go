@@ -24,6 +24,9 @@ func (c *check) commands(effects *effect.Analysis, rules *policy.Restrictions) {
 	endsPipeline := meant.MatchPipes(effects.Runs)
 	for i := range effects.Runs {
 		run := &effects.Runs[i]
+		if run.IsCmdlet {
+			continue
+		}
 		if !effect.Known(run.Name) && meant.MayCover(run.Name) {
 			c.unknownProgram(run)
 		}

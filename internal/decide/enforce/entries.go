@@ -87,7 +87,8 @@ func isPlainWrapper(run *effect.Run) bool {
 
 // launchedText names a command that is not the first word of its part of the line.
 func launchedText(run *effect.Run) string {
-	if !run.Launched && run.Via == nil {
+	isAsWritten := !run.Launched && run.Via == nil
+	if isAsWritten || run.IsCmdlet {
 		return ""
 	}
 	return "runs " + effect.Fill(run.Name, "…")
