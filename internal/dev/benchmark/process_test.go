@@ -82,7 +82,9 @@ func (p process) run(tb testing.TB, stdout io.Writer) cost {
 		fmt.Sprint("CLAUDE_PID=", os.Getpid()),
 	}
 	start := time.Now()
-	check(tb, command.Run())
+	if err := command.Run(); err != nil {
+		tb.Fatalf("%q: %v", p.argv, err)
+	}
 	return cost{wall: float64(time.Since(start)), cpu: cpuTime(command)}
 }
 

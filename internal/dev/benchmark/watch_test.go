@@ -96,6 +96,7 @@ func BenchmarkWatchBuild(b *testing.B) {
 		"go.mod":  "module example.test/cold\n",
 		"main.go": "package main\n\nimport \"encoding/json\"\n\nfunc main() { json.Marshal(1) }\n",
 	})
-	const script = `export GOCACHE=$(mktemp -d -p "$PWD") && go build -buildvcs=false -o $GOCACHE/out`
+	// sandbox-runtime points TMPDIR at a folder that it does not make.
+	const script = `export GOCACHE=$(mktemp -d -p "$PWD") && TMPDIR=$GOCACHE go build -buildvcs=false -o $GOCACHE/out`
 	reportOverPlain(b, w.compare(b, "sh", "-c", script))
 }
