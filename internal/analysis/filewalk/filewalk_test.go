@@ -1,6 +1,7 @@
 package filewalk_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -31,6 +32,20 @@ func searchFor(spec string) filewalk.Search {
 	return filewalk.Search{Root: "/p", As: "/p", Selection: &filewalk.Selection{}, Rules: paths(spec)}
 }
 
+// indexOf returns a git index that has some files of /p.
+func indexOf(names []string) []byte {
+	const statAndHash = 60
+	index := binary.BigEndian.AppendUint32([]byte("DIRC\x00\x00\x00\x02"), uint32(len(names)))
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		name = strings.TrimPrefix(name, "/p/")
+		entry := binary.BigEndian.AppendUint16(make([]byte, statAndHash), uint16(len(name)))
+		entry = append(entry, name...)
+		padding := make([]byte, 8-len(entry)%8)
+		index = slices.Concat(index, entry, padding)
+	}
+	return index
+}
+
 // A search skips folders and names, and must find all that matching every file would.
 func TestFindAgreesWithMatchingEveryFile(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
@@ -41,6 +56,8 @@ func TestFindAgreesWithMatchingEveryFile(t *testing.T) {
 			names = append(names, "/p/"+pick(random, 3, "a/", "B/", "c.d/")+"f"+pick(random, 1, ".pem", ".d"))
 			files.AddFile(names[len(names)-1], nil, 0o644)
 		}
+		files.AddFile("/p/.git/HEAD", []byte("ref: refs/heads/main\n"), 0o644)
+		files.AddFile("/p/.git/index", indexOf(names), 0o644)
 		spec := func() string {
 			names := []string{"f", "*.pem", "*.d", "a", "b/", "f*", "**", "*"}
 			anchor := pick(random, 1, "/", "//p/", "//", "!")
@@ -50,7 +67,8 @@ func TestFindAgreesWithMatchingEveryFile(t *testing.T) {
 		rules := paths(specs...)
 		root := []string{"/", "/p", "/p/a"}[random.IntN(3)]
 		walker := filewalk.Walker{Machine: &machine.Machine{FS: files}}
-		hits := walker.Find(filewalk.Search{Root: root, As: root, Selection: &filewalk.Selection{}, Rules: rules})
+		selection := &filewalk.Selection{Tracked: root != "/" && random.IntN(2) == 0}
+		hits := walker.Find(filewalk.Search{Root: root, As: root, Selection: selection, Rules: rules})
 		for _, name := range names {
 			covered := machine.Within(root, name) && len(rules[0].Match(name)) > 0
 			holdsFile := func(hit *filewalk.Hit) bool { return machine.Within(hit.Path, name) }

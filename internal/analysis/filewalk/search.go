@@ -2,7 +2,6 @@ package filewalk
 
 import (
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -90,6 +89,10 @@ func (f *finder) folders(dir Entry) (folders []rule.Folder) {
 		}
 	}
 	return folders
+}
+
+func mayCover(folders []rule.Folder, name string) bool {
+	return slices.ContainsFunc(folders, func(folder rule.Folder) bool { return folder.MayCover(name) })
 }
 
 // hit returns a hit if rules cover the entry under a name.
@@ -183,7 +186,7 @@ func (f *finder) visit(v visit, entries []fs.DirEntry) {
 func (f *finder) visitEntry(v *visit, found fs.DirEntry) {
 	name := found.Name()
 	isLink := found.Type()&fs.ModeSymlink != 0
-	mayBeCovered := slices.ContainsFunc(v.folders, func(folder rule.Folder) bool { return folder.MayCover(name) })
+	mayBeCovered := mayCover(v.folders, name)
 	mayLeadFurther := found.IsDir() || isLink
 	if !mayBeCovered && !mayLeadFurther && v.at.cover == nil {
 		return
@@ -261,34 +264,6 @@ func (f *finder) followLink(entry *Entry, at *place) bool {
 	}
 	if at.cover == nil {
 		at.cover = f.hit(*entry, target)
-	}
-	return true
-}
-
-// findTracked searches the index, and reports whether it could be read.
-func (f *finder) findTracked() bool {
-	repository := git.Find(f.Machine, f.Root)
-	if repository == nil {
-		return true
-	}
-	tracked, err := repository.Tracked()
-	if err != nil {
-		return false
-	}
-	below, _ := machine.Below(repository.Top, f.Root)
-	for _, name := range tracked {
-		rel, ok := machine.Below("/"+below, "/"+name)
-		if !ok || f.settled(nil) || !f.InBounds() {
-			continue
-		}
-		entry := Entry{Path: join(f.Root, rel), Rel: rel, Name: path.Base(name), Depth: strings.Count(rel, "/") + 1}
-		hit := f.hit(entry, join(f.As, rel))
-		if hit == nil {
-			continue
-		}
-		if choice := f.Selection.Choice(entry); choice.Has(Take) {
-			f.report(hit, choice)
-		}
 	}
 	return true
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/base/machine"
 )
@@ -37,6 +38,7 @@ type Walker struct {
 	entries int
 	started time.Time
 	globs   map[globKey][]string
+	indexes map[string][]git.IndexEntry
 }
 
 type globKey struct {

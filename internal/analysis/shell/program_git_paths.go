@@ -62,7 +62,8 @@ func (a *analyzer) checkoutOf(c *command) *checkout {
 	if repository == nil {
 		repository = git.Open(a.Machine, dir+"/.git", dir) // With --no-index, git needs none.
 	}
-	return &checkout{Repository: repository, dir: dir, index: sync.OnceValues(repository.Index)}
+	index := sync.OnceValues(func() ([]git.IndexEntry, error) { return a.Walker.Index(repository) })
+	return &checkout{Repository: repository, dir: dir, index: index}
 }
 
 // indexed returns a file's entry in the index, or nil.
