@@ -17,6 +17,7 @@ import (
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/config/settings"
 	"github.com/guardrail/guardrail/internal/decide/hookconfig"
+	_ "github.com/guardrail/guardrail/internal/dev/seeded"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 

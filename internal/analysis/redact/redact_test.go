@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/guardrail/guardrail/internal/dev/seeded"
 )
 
 // places are texts with § where a secret is.

@@ -80,6 +80,11 @@ func TestABlockWidensOneWayAndNarrowsTheOther(t *testing.T) {
 			withBlock(`"allow": "Bash(make *)"`),
 			"+ Bash(make deploy) is no longer an exception to an allow entry",
 		},
+		{
+			withBlock(`"allow": {"rule": "WebFetch", "except": "*"}`),
+			withBlock(`"allow": "WebFetch"`),
+			"+ * is no longer an exception to an allow entry",
+		},
 		{`{"permissions": {"deny": ["Bash(git push *)"]}}`, pushEntry(""), "+ Bash(git push *) is gone from deny"},
 		{
 			withBlock(`"deny": {"when": {"branch": "main"}}`), `{}`,

@@ -155,10 +155,11 @@ func (d blockDirection) excepted(e *policy.Entry) []subset.Pool {
 
 // grantChanges returns what one rule of the loose side's allow entry allows beyond the tight side's
 // entries. No plain rule covers it, since an entry approves every spelling of a command.
+// Exceptions are compared as they are meant, since here they restrict, and so even "*" counts.
 func (d blockDirection) grantChanges(e *policy.Entry, r *rule.Rule) (changes Changes) {
 	var granted []*rule.Rule
 	for _, other := range d.tight.Block().Allow {
-		if d.space.AppliesWherever(other, subset.When(e)) && len(d.space.Beyond(other.Except, e.Except)) == 0 {
+		if d.space.AppliesWherever(other, subset.When(e)) && len(d.space.Beyond(other.Meant, e.Meant)) == 0 {
 			granted = append(granted, grantsOf(other, e)...)
 		}
 	}
@@ -169,7 +170,7 @@ func (d blockDirection) grantChanges(e *policy.Entry, r *rule.Rule) (changes Cha
 	claims := d.space.ExceptionClaims(r)
 	other := d.counterpartOf(e, r, d.tight.Block().Allow)
 	if other != nil {
-		for _, exception := range d.space.Beyond(other.Except, e.Except) {
+		for _, exception := range d.space.Beyond(other.Meant, e.Meant) {
 			words := wording{
 				widening:  "is no longer an exception to " + anEntry(e),
 				narrowing: "is a new exception to " + anEntry(e),

@@ -13,6 +13,7 @@ import (
 	"github.com/guardrail/guardrail/internal/config/rule"
 	"github.com/guardrail/guardrail/internal/config/settings"
 	"github.com/guardrail/guardrail/internal/decide/engine"
+	_ "github.com/guardrail/guardrail/internal/dev/seeded"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 

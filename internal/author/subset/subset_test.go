@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/guardrail/guardrail/internal/config/rule"
+	_ "github.com/guardrail/guardrail/internal/dev/seeded"
 )
 
 // parse reads rules written as "deny Bash(rm *)".

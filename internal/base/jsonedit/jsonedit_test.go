@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/guardrail/guardrail/internal/base/jsondoc"
+	_ "github.com/guardrail/guardrail/internal/dev/seeded"
 )
 
 func TestAppendFollowsTheLayout(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/guardrail/guardrail/internal/audit"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/config/settings"
+	_ "github.com/guardrail/guardrail/internal/dev/seeded"
 	"github.com/guardrail/guardrail/internal/policy"
 )
 
