@@ -33,7 +33,7 @@ func (s setup) load(tb testing.TB) *guardrail.Policy {
 	site := s.layOut(tb)
 	policy, err := guardrail.Load(tb.Context(), guardrail.Options{
 		Dir:        site.project,
-		Env:        []string{"HOME=" + site.home, "USERPROFILE=" + site.home},
+		Env:        []string{"HOME=" + site.home, "USERPROFILE=" + site.home, userShell},
 		ManagedDir: tb.TempDir(),
 	})
 	check(tb, err)

@@ -17,6 +17,9 @@ const pipeline = `cd src && git status --short | head -20 && git diff --stat | t
 	`timeout 60 env CI=1 go test ./... 2>&1 | tee test.log | tail -3; ` +
 	`npm run lint && echo "done at $(date +%T)" && ls -la`
 
+// userShell is set as in any session. Without it, a machine that has zsh reads a line in both shells.
+const userShell = "SHELL=/bin/bash"
+
 type object = map[string]any
 
 // setup is the size of what is installed on a benchmarked machine.

@@ -17,7 +17,7 @@ func BenchmarkWatchPrefix(b *testing.B) {
 	prefix := w.home + "/.claude/hooks/guardrail-shell"
 	// Every process is started through env, which therefore counts for none.
 	inSession := func(p process, argv ...string) process {
-		env := []string{"/usr/bin/env", "CLAUDE_CODE_SESSION_ID=1", "SHELL=/bin/bash"}
+		env := []string{"/usr/bin/env", "CLAUDE_CODE_SESSION_ID=1"}
 		env = append(env, "CLAUDE_CODE_SHELL_PREFIX="+prefix)
 		return p.running(append(env, argv...)...)
 	}

@@ -78,6 +78,7 @@ func (p process) run(tb testing.TB, stdout io.Writer) cost {
 	command.Env = []string{
 		"HOME=" + p.home,
 		"PATH=" + os.Getenv("PATH"),
+		userShell,
 		"CLAUDE_PROJECT_DIR=" + p.project,
 		fmt.Sprint("CLAUDE_PID=", os.Getpid()),
 	}
