@@ -114,13 +114,12 @@ func (t *Thread) procLink(name string) (target, link string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	var buffer [unix.PathMax]byte
 	link = folder + name
-	n, err := unix.Readlink(link, buffer[:])
+	target, err = t.listener.links.read(link)
 	if err != nil {
 		return "", "", fmt.Errorf("reading %s: %w", link, err)
 	}
-	return string(buffer[:n]), link, nil
+	return target, link, nil
 }
 
 // Dir returns the thread's current folder.
