@@ -62,6 +62,7 @@ func TestScripts(t *testing.T) {
 			defer os.RemoveAll(machine.ManagedDirOf("linux")) // It is the jail's own.
 			command := exec.CommandContext(t.Context(), "bash", "-c", ". /tmp/testdata/common.bash; . "+file)
 			command.Env = []string{"HOME=/home/" + filepath.Base(file) + "'s home", "PATH=/tmp/bin:/usr/bin:/bin"}
+			command.Env = append(command.Env, "GORACE=atexit_sleep_ms=0") // or every command takes a second
 			if said, err := command.CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, said)
 			}

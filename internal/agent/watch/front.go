@@ -44,7 +44,7 @@ func runWatched(m *machine.Machine, command []string, options Options) (int, err
 	}
 	f.send(message{kind: givesOptions, text: string(encoded)})
 	f.send(message{kind: givesCommand, text: strings.Join(command, "\x00")})
-	f.signals = forwardSignals(f.channel)
+	f.signals = forwardSignals(f.channel, f.supervisor)
 	defer f.signals.close()
 	return f.follow()
 }

@@ -19,7 +19,10 @@ type job struct {
 	stoppedBy unix.Signal
 	// isFrontStopped is set from when the supervisor stops the front until the front says that it is continued.
 	isFrontStopped bool
-	status         unix.WaitStatus
+	// isStopPutOff is set if the command has stopped again before that. The front cannot stop until it has
+	// dealt with SIGCONT, which makes it catch SIGTSTP.
+	isStopPutOff bool
+	status       unix.WaitStatus
 }
 
 // reap waits for every descendant, and tells the front what becomes of the command.
@@ -119,12 +122,16 @@ func (s *supervisor) obeyFront() {
 func (s *supervisor) obey(m message) {
 	j := &s.job
 	signal := unix.Signal(m.number)
+	isStopDue := signal == unix.SIGCONT && j.isStopPutOff
 	if signal == unix.SIGCONT {
 		j.isFrontStopped = false
+		j.isStopPutOff = false
 	}
 	switch {
 	case j.pid == 0:
 		return
+	case m.kind == readyToStop && j.isFrontStopped:
+		j.isStopPutOff = true
 	case m.kind == readyToStop && j.stoppedBy != 0:
 		j.isFrontStopped = true
 		j.signalFront(j.stoppedBy)
@@ -132,6 +139,8 @@ func (s *supervisor) obey(m message) {
 		s.front.send(message{kind: isRunning})
 	case m.kind == signalToFront || j.hasLeftGroup():
 		_ = unix.Kill(j.pid, signal) // It has not been waited for, so the number is still its own.
+	case isStopDue && j.stoppedBy != 0:
+		s.front.send(message{kind: hasStopped, number: int(j.stoppedBy)})
 	}
 }
 

@@ -182,6 +182,21 @@ func TestJobControlWorks(t *testing.T) {
 	must(shell.command.Wait())
 }
 
+func TestTheShellSeesEachStopThatComesAtOnce(t *testing.T) {
+	const stops = 200
+	s := newSite(t, usualPolicy)
+	s.write("job.sh", fmt.Sprintf(`for i in $(seq %d); do kill -TSTP $$; done; exit 7`, stops))
+	shell := s.inTerminal("env", "PS1=prompt>", "bash", "--norc", "--noediting", "-i")
+	shell.press("guardrail run -- sh job.sh\n")
+	for range stops {
+		shell.expect("Stopped")
+		shell.press("fg\n")
+	}
+	shell.press("echo status $?; exit\n")
+	shell.expect("status 7")
+	must(shell.command.Wait())
+}
+
 func TestATerminalWithoutAShellIsNeverLeftStopped(t *testing.T) {
 	s := newSite(t, usualPolicy)
 	const script = `stty tostop; cat .env; echo started; read -r line; echo "got $line"`

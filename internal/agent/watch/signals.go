@@ -22,18 +22,21 @@ var forwarded = []unix.Signal{
 // forwarder passes the front's signals to the supervisor, which passes them to the command.
 type forwarder struct {
 	channel
-	witness *witness
-	caught  chan os.Signal
+	supervisor int
+	witness    *witness
+	caught     chan os.Signal
 
 	mutex sync.Mutex
 	// stopAction is what SIGTSTP did before the front got ready to be stopped by it, or nil.
 	stopAction *action
 	// groupContinued is when the whole group was last continued.
 	groupContinued time.Time
+	// isContinueDue is set if the witness has told of a SIGCONT that the front has yet to catch.
+	isContinueDue bool
 }
 
-func forwardSignals(c channel) *forwarder {
-	f := &forwarder{channel: c, witness: startWitness(), caught: make(chan os.Signal, 64)}
+func forwardSignals(c channel, supervisor int) *forwarder {
+	f := &forwarder{channel: c, supervisor: supervisor, witness: startWitness(), caught: make(chan os.Signal, 64)}
 	for _, each := range forwarded {
 		signal.Notify(f.caught, each)
 	}
@@ -51,6 +54,9 @@ func (f *forwarder) forward(caught unix.Signal) {
 	if caught == unix.SIGCONT {
 		f.catchStops()
 	}
+	if caught == unix.SIGTSTP {
+		_ = unix.Kill(f.supervisor, unix.SIGCONT) // It has stopped too, if it had yet to leave the group.
+	}
 	m := message{kind: signalToFront, number: int(caught)}
 	if f.hasGroupHad(caught) {
 		m.kind = signalToGroup
@@ -61,14 +67,17 @@ func (f *forwarder) forward(caught unix.Signal) {
 func (f *forwarder) hasGroupHad(caught unix.Signal) bool {
 	const moment = 200 * time.Millisecond
 	hasHad := f.witness.hasHad(caught)
-	if caught == unix.SIGCONT && hasHad {
+	if caught == unix.SIGCONT && (hasHad || f.isContinueDue) {
 		f.groupContinued = time.Now()
+		f.isContinueDue = false
+		return true
 	}
 	if caught != unix.SIGTSTP || hasHad {
 		return hasHad
 	}
 	// SIGCONT wipes out a SIGTSTP that waits, and the front may have been stopped before it could ask.
-	return time.Since(f.groupContinued) < moment || f.witness.hasHad(unix.SIGCONT)
+	f.isContinueDue = f.witness.hasHad(unix.SIGCONT)
+	return f.isContinueDue || time.Since(f.groupContinued) < moment
 }
 
 // prepareToStop lets the supervisor stop the front by the signal that has stopped the command. Only the

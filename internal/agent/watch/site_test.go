@@ -201,6 +201,7 @@ func (s *site) command(ctx context.Context, argv ...string) *exec.Cmd {
 	command.WaitDelay = 5 * time.Second
 	command.Env = []string{
 		"HOME=" + s.home,
+		"GORACE=atexit_sleep_ms=0", // or every command takes a second
 		"TMPDIR=" + s.dir + "/tmp",
 		"PATH=" + top + ":" + s.home + "/bin:" + strings.Join(systemFolders, ":"),
 		"GIT_CONFIG_NOSYSTEM=1",
