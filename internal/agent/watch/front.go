@@ -42,10 +42,11 @@ func runWatched(m *machine.Machine, command []string, options Options) (int, err
 	if err != nil {
 		return StatusFailed, err
 	}
+	f.signals = catchSignals(f.channel, f.supervisor) // The command must not start before that.
+	defer f.signals.close()
 	f.send(message{kind: givesOptions, text: string(encoded)})
 	f.send(message{kind: givesCommand, text: strings.Join(command, "\x00")})
-	f.signals = forwardSignals(f.channel, f.supervisor)
-	defer f.signals.close()
+	go f.signals.run()
 	return f.follow()
 }
 

@@ -35,17 +35,19 @@ type forwarder struct {
 	isContinueDue bool
 }
 
-func forwardSignals(c channel, supervisor int) *forwarder {
+// catchSignals holds the signals back until [forwarder.run].
+func catchSignals(c channel, supervisor int) *forwarder {
 	f := &forwarder{channel: c, supervisor: supervisor, witness: startWitness(), caught: make(chan os.Signal, 64)}
 	for _, each := range forwarded {
 		signal.Notify(f.caught, each)
 	}
-	go func() {
-		for caught := range f.caught {
-			f.forward(caught.(unix.Signal))
-		}
-	}()
 	return f
+}
+
+func (f *forwarder) run() {
+	for caught := range f.caught {
+		f.forward(caught.(unix.Signal))
+	}
 }
 
 func (f *forwarder) forward(caught unix.Signal) {
