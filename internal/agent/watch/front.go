@@ -113,7 +113,8 @@ func (f *front) waitForSupervisor() (status unix.WaitStatus) {
 
 func (f *front) lostSupervisor() (int, error) {
 	status := f.waitForSupervisor()
-	if status.Signaled() && !f.hasStarted {
+	mayBeForGroup := status.Signaled() && status.Signal() != unix.SIGKILL // That would have ended the front too.
+	if mayBeForGroup && !f.hasStarted {
 		return f.endAs(status), nil // It was still in the process group, and the signal was meant for the command.
 	}
 	how := fmt.Sprint("exit status ", status.ExitStatus())

@@ -113,6 +113,9 @@ func (s *supervisor) obeyFront() {
 		if !isThere {
 			m = message{kind: signalToFront, number: int(unix.SIGKILL)}
 		}
+		if m.kind == readyToStop {
+			s.collect() // The command may have just been continued.
+		}
 		s.mutex.Lock()
 		s.obey(m)
 		s.mutex.Unlock()
