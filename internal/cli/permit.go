@@ -17,6 +17,7 @@ import (
 	"github.com/guardrail/guardrail/internal/agent/permit"
 	"github.com/guardrail/guardrail/internal/analysis/redact"
 	"github.com/guardrail/guardrail/internal/audit"
+	"github.com/guardrail/guardrail/internal/catalog/agentdir"
 	"github.com/guardrail/guardrail/internal/config/settings"
 )
 
@@ -113,19 +114,14 @@ func notWaiting(code string) error {
 		"Let the agent repeat the call, or run guardrail permit to list the codes", code)
 }
 
-// agentVariables are set by the agents for the commands that they run.
-var agentVariables = []string{"CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT"}
-
 // needOwnTerminal is the second defence, behind the guards. An agent can have a terminal
 // too, and start guardrail there in a way that the hook does not see.
 func (a *app) needOwnTerminal() error {
 	if terminalOf(a.process.In) == nil || terminalOf(a.process.Out) == nil {
 		return errors.New("permit needs a terminal to show the call and ask; run it yourself, with no pipe")
 	}
-	for _, name := range agentVariables {
-		if a.machine.Getenv(name) != "" {
-			return fmt.Errorf("this terminal is an agent's, as %s shows; run permit in one of your own", name)
-		}
+	if name := agentdir.Marker(a.machine); name != "" {
+		return fmt.Errorf("this terminal is an agent's, as %s shows; run permit in one of your own", name)
 	}
 	return nil
 }

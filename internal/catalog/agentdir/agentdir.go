@@ -11,6 +11,8 @@ import (
 // row says where one agent keeps its files.
 type row struct {
 	name string
+	// marker is a variable that the agent sets for its commands. One that needs permits must have it.
+	marker string
 	// The user's folder is belowHome. If the variable is set, it is belowVariable in the folder named there.
 	belowHome, variable, belowVariable string
 	// The system's folder is below /etc on Linux, absolute on macOS, and below ProgramData on Windows.
@@ -64,6 +66,16 @@ func Names() []string {
 
 // IsAgent reports whether --host takes a name.
 func IsAgent(name string) bool { return name == Claude || find(name) != nil }
+
+// Marker returns the variable which shows that an agent has started this process, or "".
+func Marker(m *machine.Machine) string {
+	for i := range table {
+		if name := table[i].marker; name != "" && m.Getenv(name) != "" {
+			return name
+		}
+	}
+	return ""
+}
 
 // User returns the user's folder of an agent in the table, or "" where there is no home folder.
 func User(m *machine.Machine, agent string) string {

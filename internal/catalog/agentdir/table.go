@@ -14,6 +14,7 @@ const (
 var table = [...]row{
 	{
 		name:         Codex,
+		marker:       "CODEX_THREAD_ID",
 		route:        WholeAgent,
 		belowHome:    ".codex",
 		variable:     "CODEX_HOME",
@@ -25,6 +26,7 @@ var table = [...]row{
 	},
 	{
 		name:          Gemini,
+		marker:        "GEMINI_CLI",
 		route:         ByPath,
 		belowHome:     ".gemini",
 		variable:      "GEMINI_CLI_HOME",
@@ -48,6 +50,7 @@ var table = [...]row{
 	},
 	{
 		name:          OpenCode,
+		marker:        "OPENCODE",
 		route:         ByShell,
 		belowHome:     ".config/opencode",
 		variable:      "XDG_CONFIG_HOME",
@@ -64,6 +67,7 @@ var table = [...]row{
 	},
 	{
 		name:         Cursor,
+		marker:       "CURSOR_AGENT",
 		belowHome:    ".cursor",
 		linux:        "cursor",
 		mac:          "/Library/Application Support/Cursor",
