@@ -56,8 +56,10 @@ func hiddenWorkOf(name string) hiddenWork {
 		// An archive with a colon in its name is on another machine.
 		return hiddenWork{exceedsReading: func(arg string) bool { return strings.Contains(arg, ":") }}
 	case "cd":
-		return hiddenWork{exceedsReading: isOneOf("-")}
-	case "test", "[", "printf":
+		return hiddenWork{opensUnnamed: entersEarlierFolder}
+	case "test", "[":
+		return hiddenWork{opensUnnamed: evaluatesDescriptor, exceedsReading: evaluatesSubscript}
+	case "printf":
 		return hiddenWork{exceedsReading: evaluatesSubscript}
 	}
 	return hiddenWork{}
@@ -76,7 +78,30 @@ func exceedsReading(argv []string) bool {
 }
 
 func gitOpensUnnamed(l *line, run *effect.Run) bool {
-	return hidesOption(run.Argv) || l.gitShowsUnnamed(run)
+	return hidesOption(run.Argv) || printsRawObjects(run) || previewsChanges(run) || l.gitShowsUnnamed(run)
+}
+
+// printsRawObjects finds the format that prints what each ref points to. A tag may point to any file.
+func printsRawObjects(run *effect.Run) bool {
+	return slices.ContainsFunc(run.Argv, func(word string) bool {
+		return strings.Contains(word, "%(raw") || strings.Contains(word, "%(*raw")
+	})
+}
+
+// previewsChanges finds a git command that prints a patch of any changed file before it acts.
+func previewsChanges(run *effect.Run) bool {
+	if len(run.Path) == 0 || run.Is("git stash show") || run.Is("git stash list") {
+		return false
+	}
+	switch run.Path[0] {
+	case "add":
+		return run.Has("-p", "--patch", "-i", "--interactive", "-e", "--edit")
+	case "commit":
+		return run.Has("-p", "--patch", "--interactive", "-v", "--verbose")
+	case "checkout", "reset", "restore", "stash":
+		return run.Has("-p", "--patch")
+	}
+	return false
 }
 
 // hidesOption finds an option of git where the parsers expect a value. Git takes the values of
@@ -88,6 +113,14 @@ func hidesOption(argv []string) bool {
 		}
 	}
 	return false
+}
+
+// entersEarlierFolder finds cd -, and zsh's cd +1 and cd -1, which take a folder from its stack.
+func entersEarlierFolder(_ *line, run *effect.Run) bool {
+	return slices.ContainsFunc(run.Argv, func(word string) bool {
+		sign := strings.TrimRight(word, "0123456789")
+		return sign == "-" || sign == "+"
+	})
 }
 
 func jqLoadsFiles(_ *line, run *effect.Run) bool {
@@ -134,6 +167,16 @@ func checksList(arg string) bool { return hasShortOption(arg, "c") || arg == "--
 func evaluatesSubscript(arg string) bool {
 	_, index, found := strings.Cut(arg, "[")
 	return found && strings.ContainsAny(index, "$`")
+}
+
+// evaluatesDescriptor finds test -t with more than a number. To zsh that is arithmetic, which can set PATH.
+func evaluatesDescriptor(_ *line, run *effect.Run) bool {
+	for i, word := range run.Argv[1:] {
+		if run.Argv[i] == "-t" && strings.Trim(word, "0123456789") != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func hasShortOption(arg, letter string) bool {

@@ -253,10 +253,12 @@ func (s *scope) loop(clause *syntax.ForClause) bool {
 }
 
 // zshVariables are special to zsh although they are in lower case.
-var zshVariables = []string{
-	"path", "fpath", "cdpath", "manpath", "module_path", "argv", "status", "prompt", "options", "commands",
-	"functions", "aliases",
-}
+const zshVariables = `aliases argv builtins cdpath commands dirstack dis_aliases dis_builtins dis_functions
+	dis_functions_source dis_galiases dis_patchars dis_reswords dis_saliases fignore fpath funcfiletrace funcsourcetrace
+	funcstack functions functions_source functrace galiases histchars history historywords jobdirs jobstates jobtexts
+	keymaps mailpath manpath module_path modules nameddirs options parameters patchars path pipestatus prompt psvar
+	reswords saliases signals status termcap terminfo userdirs usergroups watch widgets zsh_eval_context
+	zsh_scheduled_events`
 
 // everydayVariables are names in upper case that no shell treats specially.
 const everydayVariables = `BASE BASE_SHA BASE_REF BASE_BRANCH MERGE_BASE MB SHA HEAD_SHA COMMIT HASH REV REF BRANCH
@@ -270,7 +272,7 @@ func (s *scope) private(name string) bool {
 		return false
 	}
 	_, isExported := s.Policy.Machine.LookupEnv(name)
-	isReadByShell := name == "_" || slices.Contains(zshVariables, name)
+	isReadByShell := name == "_" || program.Lists(zshVariables, name)
 	isReadByPrograms := cmdline.Steers(name) || strings.HasSuffix(name, "_proxy") || strings.HasPrefix(name, "npm_")
 	return !isExported && !isReadByShell && !isReadByPrograms
 }

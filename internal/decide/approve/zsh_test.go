@@ -6,6 +6,18 @@ import (
 	"github.com/guardrail/guardrail/internal/config/settings"
 )
 
+func TestApprovesNothingThatSteersZsh(t *testing.T) {
+	p := load(t, true)
+	for _, command := range []string{
+		"dirstack=/etc; ls", "cd +1; cat passwd", "cd -1; cat passwd", "cd -; ls",
+		"test -t PATH=1; ls", "[ -t 1 -o -t PATH=1 ]; ls",
+	} {
+		if approves(p, settings.Default, "pwd\n"+command) {
+			t.Errorf("approved: %s", command)
+		}
+	}
+}
+
 func TestApprovesNothingThatZshReadsDifferently(t *testing.T) {
 	inBash := load(t, true)
 	inZsh := load(t, true)
