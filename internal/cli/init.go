@@ -167,7 +167,11 @@ func (s *initRun) printOutdated(outdated []starter.Rule) {
 		rows = append(rows, row{verdictWord(r.Verdict), {text: r.Text}})
 	}
 	if s.options.Retire {
-		s.out.titled("Retired, since entries now do their work", rows)
+		verb := "Retired"
+		if s.dryRun {
+			verb = "Would retire"
+		}
+		s.out.titled(verb+", since entries now do their work", rows)
 		return
 	}
 	s.out.titled("These rules stop harmless work too, and entries now do their work", rows)

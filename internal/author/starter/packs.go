@@ -21,7 +21,7 @@ type pack struct {
 	entries []entry
 	// runner is the program whose build, test, lint and format tasks the stack allows.
 	runner string
-	// replaces are the ask rules of older starters that the entries make needless.
+	// replaces are the ask rules of older starters that the first entry makes needless.
 	replaces []tested
 	// everyday are calls that no rule should object to.
 	everyday []string

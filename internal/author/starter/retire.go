@@ -6,40 +6,47 @@ import (
 
 	"github.com/guardrail/guardrail/internal/base/jsondoc"
 	"github.com/guardrail/guardrail/internal/base/jsonedit"
+	"github.com/guardrail/guardrail/internal/catalog/tool"
+	"github.com/guardrail/guardrail/internal/config/block"
 	"github.com/guardrail/guardrail/internal/config/rule"
 )
 
-// findOutdated lists the plain rules that the entries of some presets have replaced.
+// findOutdated lists the plain rules of some presets whose work an entry of the settings now does.
 func (p *planner) findOutdated(chosen []pack) {
-	note := func(verdict rule.Verdict, rules []tested) {
-		for _, text := range textsOf(rules) {
-			if p.written.hasPlain(text, verdict) {
-				p.Outdated = append(p.Outdated, Rule{Verdict: verdict, Text: text})
-			}
+	entries := readWritten(p.settings).entries
+	note := func(verdict rule.Verdict, text string, by entry, as string) {
+		isSuccessor := func(e *block.Entry) bool {
+			return slices.ContainsFunc(e.Rules, isWrittenAs(as)) && by.isHeldBy(e)
+		}
+		if p.written.hasPlain(text, verdict) && slices.ContainsFunc(entries, isSuccessor) {
+			p.Outdated = append(p.Outdated, Rule{Verdict: verdict, Text: text})
 		}
 	}
 	for _, preset := range chosen {
-		note(rule.Ask, preset.replaces)
+		for _, text := range textsOf(preset.replaces) {
+			note(rule.Ask, text, preset.entries[0], tool.Bash)
+		}
 		for _, e := range preset.entries {
-			if len(e.does) == 0 {
-				note(e.verdict, slices.DeleteFunc(slices.Clone(e.rules), p.hasOwnEntry(e.verdict)))
+			if len(e.does) > 0 {
+				continue
+			}
+			for _, text := range textsOf(e.rules) {
+				note(e.verdict, text, e, text)
 			}
 		}
 	}
 }
 
-// hasOwnEntry returns a test for the rules that the team has put in a weaker or a narrower entry.
-// Such an entry does not replace the plain rule.
-func (p *planner) hasOwnEntry(verdict rule.Verdict) func(tested) bool {
-	return func(r tested) bool {
-		for _, e := range p.written.entries {
-			isWeaker := e.Verdict != verdict || len(e.When)+len(e.Unless) > 0
-			if isWeaker && slices.ContainsFunc(e.Rules, isWrittenAs(r.rule)) {
-				return true
-			}
-		}
-		return false
+// isHeldBy reports whether an entry of the settings is as strict as this one, and has no other condition or exception.
+func (e entry) isHeldBy(written *block.Entry) bool {
+	isOtherException := func(r *rule.Rule) bool { return !slices.Contains(e.except, packForm(r.Text)) }
+	isNarrower := func(test block.Test) bool {
+		isMissing := func(consequence string) bool { return !slices.Contains(test.Values, consequence) }
+		return len(e.does) == 0 || test.Fact != block.Does || slices.ContainsFunc(e.does, isMissing)
 	}
+	isAsStrict := written.Verdict == e.verdict || written.Verdict == rule.Deny
+	hasGaps := len(written.Unless) > 0 || slices.ContainsFunc(written.Except, isOtherException)
+	return isAsStrict && !hasGaps && !slices.ContainsFunc(written.When, isNarrower)
 }
 
 // retire removes the outdated rules from the settings.
@@ -47,8 +54,8 @@ func (p *planner) retire() (err error) {
 	for _, verdict := range verdicts {
 		doc, _ := jsondoc.Parse(p.settings.Name, p.settings.Data) // It has been checked.
 		removals := map[int][]string{}
-		for i, text := range doc.Get("permissions", verdict.String()).Strings() {
-			if slices.Contains(p.Outdated, Rule{Verdict: verdict, Text: packForm(text)}) {
+		for i, element := range slices.Collect(doc.Get("permissions", verdict.String()).Elements()) {
+			if slices.Contains(p.Outdated, Rule{Verdict: verdict, Text: packForm(element.Str())}) {
 				removals[i] = nil
 			}
 		}

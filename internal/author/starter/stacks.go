@@ -23,6 +23,18 @@ var stacks = []pack{
 			{"Bash(gofmt *)", "gofmt -l ."},
 			{"Bash(golangci-lint run *)", "golangci-lint run"},
 		},
+		entries: []entry{{
+			verdict: rule.Ask,
+			rules: []tested{
+				{"Bash(go test -exec *)", "go test -exec ./wrap ./..."},
+				{"Bash(go test -toolexec *)", "go test -toolexec ./wrap ./..."},
+				{"Bash(go build -toolexec *)", "go build -toolexec=./wrap"},
+				{"Bash(go list -toolexec *)", "go list -export -toolexec ./wrap"},
+				{"Bash(go vet -toolexec *)", "go vet -toolexec ./wrap"},
+				{"Bash(go vet -vettool *)", "go vet -vettool=./wrap ./..."},
+			},
+			reason: "This option runs another program.",
+		}},
 	},
 	{
 		name:    "npm",
@@ -176,6 +188,12 @@ var stacks = []pack{
 				{"Bash(glab *)", "glab mr list"},
 				{"Bash(docker *)", "docker compose ps"},
 				{"Bash(npm *)", "npm outdated"},
+			},
+			// Even a read sends its words to the server, so it must be the usual one.
+			except: []string{
+				"Bash(* api *://*)", "Bash(* --hostname *)", "Bash(* --hostname=*)",
+				"Bash(docker -H*)", "Bash(docker --host*)",
+				"Bash(npm *://*)", "Bash(npm *registry*)",
 			},
 			does: []string{block.ReadOnly},
 		}, {

@@ -195,6 +195,80 @@ func TestOnlyTasksThatCheckAndMeetNoRuleAreAllowed(t *testing.T) {
 	}
 }
 
+func TestTasksThatShipOrClearAwayAreNotAllowed(t *testing.T) {
+	m, memory := project(map[string]string{
+		"/p/package.json": `{"scripts": {"build": "vite build && wrangler pages deploy", "lint": "eslint .",
+			"postlint": "npx vercel --prod", "format": "prettier -w . && git push", "compile": "node tools/upload.js",
+			"test:cleanup": "a", "undeploy-test": "a", "wipe-test-data": "a", "build-and-ship": "a", "seed:test": "a",
+			"build:lib": "rm -rf dist && tsc", "test:products": "vitest", "check": "echo push it; tsc"}}`,
+		"/p/Makefile":  "build: site\nsite:\n\trsync -a . web:/srv\ntest:\n\tcargo test --release\n",
+		"/p/justfile":  "build: ship\n  go build\nship:\n  fly deploy\n",
+		"/p/mise.toml": "[tasks.build]\ndepends_post = ['ship']\n[tasks.ship]\nrun = './deploy.sh'\n",
+	})
+	plan, _ := apply(t, m, memory, usual(m))
+	var allowed []string
+	for _, r := range plan.Added {
+		if r.Verdict == rule.Allow {
+			allowed = append(allowed, r.Text)
+		}
+	}
+	want := []string{
+		"Bash(npm test *)", "Bash(npm run check *)", "Bash(npm run build:lib *)", "Bash(npm run test:products *)",
+		"Bash(make test)",
+	}
+	if !slices.Equal(allowed, want) {
+		t.Errorf("got %q", allowed)
+	}
+	if !slices.Contains(plan.Notes, "`npm run build` is not allowed, since it runs wrangler deploy") {
+		t.Errorf("got notes %q", plan.Notes)
+	}
+}
+
+func TestWildcardsOpenNoOtherProgramOrServer(t *testing.T) {
+	m, memory := project(map[string]string{"/p/go.mod": "", "/p/.git/HEAD": "ref: refs/heads/main\n"})
+	apply(t, m, memory, usual(m))
+	for refused, allowed := range map[string]string{
+		"go test ./... --exec=./a":                 "go test ./... -run exec",
+		"go build -o a -toolexec ./a":              "go build -o a",
+		"go vet -vettool ./a":                      "go vet ./...",
+		"gh api https://example.com/a":             "gh api repos/acme/app",
+		"gh api --paginate https://example.com/a":  "gh pr view https://github.com/acme/app/pull/1",
+		"gh api user --hostname example.com":       "gh api user --jq .login",
+		"glab api --hostname=example.com user":     "glab api user",
+		"docker -H tcp://example.com ps":           "docker ps",
+		"docker --host=example.com ps":             "docker ps -a",
+		"npm view a --registry http://example.com": "npm view a",
+		"npm view https://example.com/a.tgz":       "npm view a version",
+	} {
+		if got := judge(m, memory, settings.Default, refused); got != rule.Ask {
+			t.Errorf("%s: got %s", refused, got)
+		}
+		if got := judge(m, memory, settings.Default, allowed); got != rule.Allow {
+			t.Errorf("%s: got %s", allowed, got)
+		}
+	}
+}
+
+func TestOnlyARuleWithASuccessorIsRetired(t *testing.T) {
+	const publish, reset = `"Bash(npm publish *)"`, `"Bash(git reset --hard *)"`
+	for kept, text := range map[string]string{
+		`"Bash(mine)"`:       `{"permissions": {"ask": [1, "Bash(mine)", ` + reset + `]}}`,
+		`"ask": [` + publish: `{"permissions": {"ask": [` + publish + `], "allow": [` + publish + `]}}`,
+		`"ask":[` + publish: `{"permissions": {"ask":[` + publish + `]},
+			"guardrail": {"ask": {"rule": ` + publish + `, "except": "Bash(npm publish --tag *)"}}}`,
+		reset: `{"permissions": {"ask": [` + reset + `]}, "guardrail": {"ask": {"rule": "Bash",
+			"when": {"does": ["lose-work", "print-secret", "drop-data"], "branch": "main"}}}}`,
+	} {
+		m, _ := project(map[string]string{settingsFile: text})
+		options := usual(m)
+		options.Retire = true
+		plan, err := New(m, "/p", options)
+		if err != nil || !strings.Contains(string(plan.Changes[0].After), kept) {
+			t.Errorf("%s is gone from %s: %v", kept, text, err)
+		}
+	}
+}
+
 func TestAnOlderStarterGainsEntriesAndRetiresRules(t *testing.T) {
 	m, memory := project(map[string]string{
 		settingsFile: `{"permissions": {

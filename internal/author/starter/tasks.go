@@ -1,8 +1,8 @@
 package starter
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/tasks"
@@ -15,18 +15,7 @@ import (
 // maxTasks bounds the tasks that one stack allows. A large Makefile has hundreds, and the shortest are the usual ones.
 const maxTasks = 20
 
-// A task is allowed when its name has one of the first words, and none of the second.
-var (
-	checkingWords = []string{
-		"build", "compile", "test", "tests", "coverage", "lint", "vet", "check", "typecheck", "fmt", "format",
-	}
-	outwardWords = []string{
-		"deploy", "release", "publish", "push", "upload", "prod", "production", "staging", "live", "remote",
-		"install", "clean", "reset", "drop", "delete", "destroy", "db", "migrate", "docker", "image",
-	}
-)
-
-// fitTasks adds to a stack the project's own tasks, and takes out the commands that a deny or ask rule covers here.
+// fitTasks adds to a stack the project's own tasks, and takes out the commands that meet a rule or reach outward.
 func (p *planner) fitTasks(stack pack, strict *policy.Policy) pack {
 	if p.settings.Scope != rule.Project {
 		return stack
@@ -40,10 +29,10 @@ func (p *planner) fitTasks(stack pack, strict *policy.Policy) pack {
 	stack.allow = nil
 	for _, r := range candidates {
 		objection := p.objectionTo(strict, r.call)
-		if objection == nil {
+		if objection == "" {
 			stack.allow = append(stack.allow, r)
 		} else if !p.written.hasPlain(r.rule, verdicts...) {
-			p.notef("`%s` is not allowed, since it %s", r.call, describe(*objection))
+			p.notef("`%s` is not allowed, since it %s", r.call, objection)
 		}
 	}
 	if stack.runner == "mise" {
@@ -85,26 +74,6 @@ func (p *planner) taskCommands(runner string) (commands []string) {
 	return commands
 }
 
-// onlyChecks reports whether a task's name says that it builds, tests, lints or formats.
-func onlyChecks(name string) bool {
-	const separators = ":-_./"
-	isPlain := func(c rune) bool {
-		isLetter := c >= 'a' && c <= 'z'
-		isDigit := c >= '0' && c <= '9'
-		return isLetter || isDigit || strings.ContainsRune(separators, c)
-	}
-	name = strings.ToLower(name)
-	// Any other character could mean something in a rule or a shell.
-	if strings.ContainsFunc(name, func(c rune) bool { return !isPlain(c) }) {
-		return false
-	}
-	words := strings.FieldsFunc(name, func(c rune) bool { return strings.ContainsRune(separators, c) })
-	hasAny := func(list []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
-	}
-	return hasAny(checkingWords) && !hasAny(outwardWords)
-}
-
 // taskRule returns the rule for a task. It admits more words only where they cannot name more tasks.
 func taskRule(runner, command string) string {
 	if slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, runner) {
@@ -122,16 +91,21 @@ func (p *planner) isAllowedBy(rules []tested, command string) bool {
 	return slices.ContainsFunc(textsOf(rules), covers) || slices.ContainsFunc(p.written.plain[rule.Allow], covers)
 }
 
-// objectionTo returns a reason against a command in any of the project's folders, or nil.
-func (p *planner) objectionTo(strict *policy.Policy, command string) *policy.Reason {
+// objectionTo words a reason against a command in any of the project's folders, or returns "".
+func (p *planner) objectionTo(strict *policy.Policy, command string) string {
 	for _, folder := range foldersNear(p.machine, p.dir) {
 		call := policy.Call{Tool: tool.Bash, Input: map[string]any{"command": command}, Dir: folder}
-		_, reasons := engine.Examine(strict, call, engine.Options{})
+		request, reasons := engine.Examine(strict, call, engine.Options{})
 		for _, reason := range reasons {
 			if reason.Verdict != rule.Allow && reason.Rule != nil {
-				return &reason
+				return describe(reason)
+			}
+		}
+		for _, run := range cmp.Or(request.FollowedEffects(), request.Effects()).Runs {
+			if step := outwardStep(run.Argv); step != "" {
+				return "runs " + step
 			}
 		}
 	}
-	return nil
+	return ""
 }

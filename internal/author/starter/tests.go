@@ -72,8 +72,8 @@ func (p *pack) testConditions(scope rule.Scope) string {
 		text.WriteString("# Run with: guardrail test\n")
 	}
 	fmt.Fprintf(&text, "version: %d\n", testrun.Version)
-	// Most calls ask by default, which would hide the loss of an ask rule.
-	if len(p.rules(rule.Deny))+len(p.rules(rule.Ask)) > 0 {
+	// Most calls ask by default, which would hide the loss of an ask rule. A stack asks only within what it allows.
+	if len(p.rules(rule.Allow)) == 0 {
 		text.WriteString("# Count as allowed what no deny or ask rule stops.\notherwise: allow\n")
 	}
 	if len(p.rules(rule.Allow)) > len(p.allow) {
