@@ -44,7 +44,8 @@ func onlyChecks(name string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return program.Lists(list, word) })
 	}
 	isInName := func(stem string) bool { return strings.Contains(name, stem) }
-	return hasAny(checkingWords) && !hasAny(outwardWords) && !slices.ContainsFunc(strings.Fields(outwardStems), isInName)
+	isOutward := hasAny(outwardWords) || slices.ContainsFunc(strings.Fields(outwardStems), isInName)
+	return hasAny(checkingWords) && !isOutward
 }
 
 // outwardStep returns the words by which a command ships something or reaches another machine, or "".
