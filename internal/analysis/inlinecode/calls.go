@@ -39,7 +39,15 @@ func (s *scanner) call(callee string, receiver []string, args [][]string) []stri
 	case "rglob":
 		return []string{s.limited(strings.Join(words, "/**/"))}
 	case "iterdir":
-		return []string{s.limited(words[0] + "/*")}
+		var paths []string
+		for _, name := range s.listedNames() {
+			paths = append(paths, s.limited(words[0]+"/"+name))
+		}
+		return paths
+	case "listdir", "readdir":
+		return s.listedNames()
+	case "filter":
+		return receiver
 	case "split":
 		fields := strings.Fields(words[0])
 		return fields[:min(len(fields), maxWords)]
@@ -125,32 +133,30 @@ func (s *scanner) fileCall(method string, words []string) {
 		"createwritestream", "file_put_contents", "to_csv", "truncate":
 		s.use(Write, words[0])
 	case "appendfile", "touch", "chmod", "mkdir", "makedirs":
-		s.write(words[0], Use{Adds: true})
+		s.write(words[0], true)
 	case "unlink", "rmdir", "rm_f", "remove", "delete":
 		s.use(Remove, words[0])
 	case "rmtree", "rm", "rm_r", "rm_rf", "remove_tree", "remove_dir", "rimraf":
 		s.use(RemoveTree, words[0])
 	case "copy", "copy2", "copyfile", "copytree", "cp":
-		if len(words) > 1 {
-			s.use(Read, words[0])
-			s.write(words[1], Use{Source: words[0]})
-		}
+		s.transfer(Copy, words)
 	case "rename", "move", "mv", "replace":
-		if len(words) > 1 {
-			s.use(Read, words[0])
-			s.write(words[1], Use{Source: words[0]})
-			s.use(Remove, words[0])
-		}
+		s.transfer(Move, words)
 	}
 }
 
-// write notes a write, with the details of another use.
-func (s *scanner) write(name string, details Use) {
+func (s *scanner) transfer(kind Kind, words []string) {
+	if len(words) > 1 && words[0] != "" && words[1] != "" {
+		s.note(Use{Kind: kind, Words: words[:2]}, 2)
+	}
+}
+
+// write notes a write, which may keep what the file holds.
+func (s *scanner) write(name string, adds bool) {
 	count := len(s.uses)
 	s.use(Write, name)
-	if len(s.uses) > count {
-		s.uses[count].Adds = details.Adds
-		s.uses[count].Source = details.Source
+	for i := count; i < len(s.uses); i++ {
+		s.uses[i].Adds = adds
 	}
 }
 
@@ -170,7 +176,7 @@ func (s *scanner) open(words []string) {
 	}
 	if strings.ContainsAny(mode, "wax+") {
 		replaces := strings.Count(mode, "w") == 1 // Perl's >> has become ww.
-		s.write(name, Use{Adds: !replaces})
+		s.write(name, !replaces)
 	}
 	if !strings.ContainsAny(mode, "wax") {
 		s.use(Read, name)

@@ -17,6 +17,8 @@ const (
 	Remove
 	RemoveTree
 	Fetch
+	Copy // Words are a source and a destination
+	Move
 )
 
 // Use is one use of literals.
@@ -25,8 +27,6 @@ type Use struct {
 	Words []string
 	// Adds marks a write that keeps what the file holds.
 	Adds bool
-	// Source is what a write copies or moves.
-	Source string
 }
 
 // Size is roughly the bytes that a use takes up.
@@ -44,6 +44,7 @@ func Scan(language program.Language, code, unknown string) []Use {
 	}
 	s := scanner{
 		lexer:     lexer{language: language, rest: code, unknown: unknown},
+		code:      code,
 		variables: map[string][]string{},
 	}
 	s.arguments(0, "")

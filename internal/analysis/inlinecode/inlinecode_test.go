@@ -8,7 +8,7 @@ import (
 	"github.com/guardrail/guardrail/internal/catalog/program"
 )
 
-var kindNames = []string{"shell", "exec", "read", "write", "remove", "removetree", "fetch"}
+var kindNames = []string{"shell", "exec", "read", "write", "remove", "removetree", "fetch", "copy", "move"}
 
 // show writes uses as "kind word,word; kind word". A question mark is what the code computes.
 func show(uses []inlinecode.Use) string {
@@ -32,13 +32,22 @@ var cases = map[program.Language][]struct{ code, want string }{
 		{`(Path.home() / ".ssh" / "id").read_text()`, "read ~/.ssh/id"},
 		{`open(os.path.join("a", "b"))`, "read a/b"},
 		{`for f in ["a", "b"]: os.remove("d/" + f)`, "remove d/a; remove d/b"},
-		{`shutil.move("a", "b"); shutil.rmtree("c")`, "read a; write b; remove a; removetree c"},
+		{`shutil.move("a", "b"); shutil.rmtree("c")`, "move a,b; removetree c"},
+		{`for f in ["a", "b"]: os.rename(f, "d/" + f)`, "move a,d/a; move b,d/b"},
+		{`for d in ["a", "b"]: shutil.copy("f", d)`, "copy f,a; copy f,b"},
+		{`[p.unlink() for p in Path("d").glob("*.csv")]`, "remove d/*.csv"},
+		{`print(line for line in open("a"))`, "read a"},
+		{`for f in os.listdir("d"): os.remove("d/" + f)`, "remove d/*"},
+		{`[os.remove(f) for f in os.listdir(".") if f.endswith((".a", ".b"))]`, "remove *.a; remove *.b"},
+		{`[os.remove(f) for f in os.listdir(".") if not f.endswith(".a")]`, "remove *"},
 		{`requests.post("https://example.com/x")`, "fetch https://example.com/x"},
 		{`names.remove("a"); text.replace("a", "b"); cursor.execute("drop table a")`, ""},
 		{"# os.system('a')\nprint(\"os.system('b')\", '''open('c')''')", ""},
 	},
 	program.JavaScript: {
 		{`require("child_process").execSync("git push")`, "read child_process; shell git push"},
+		{`["a", "b"].forEach(async (f) => fs.unlinkSync(f))`, "remove a; remove b"},
+		{`fs.readdirSync(".").filter(f => f.startsWith("x")).map(f => fs.unlinkSync(f))`, "remove x*"},
 		{`spawn("git", ["push"])`, "exec git,push"},
 		{"fs.readFileSync(`${process.env.HOME}/.netrc`)", "read ~/.netrc"},
 		{"await $`rm ${name}`", "shell rm ?"},

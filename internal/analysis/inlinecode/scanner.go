@@ -21,11 +21,14 @@ const (
 // value is one string, or the strings of a list; nil is anything else.
 type scanner struct {
 	lexer
+	code      string
+	names     []string // see [scanner.listedNames]
 	variables map[string][]string
 	uses      []Use
 	size      int        // of the uses
 	lists     [][]string // what the loops go over
 	looping   bool       // a "for" waits for its list
+	isAhead   bool       // the list of a comprehension is being read before its turn
 	redirects bool       // in awk, a print or a getline makes < > and | redirections
 }
 
@@ -185,6 +188,9 @@ func (s *scanner) members(depth int, callee string, value []string) []string {
 		switch {
 		case s.peek().is("("):
 			s.next()
+			if strings.HasSuffix(callee, ".forEach") || strings.HasSuffix(callee, ".map") {
+				s.bindCallback(receiver)
+			}
 			value = s.call(callee, receiver, s.enclosed(depth))
 			callee = ""
 			receiver = nil
@@ -235,6 +241,9 @@ func (s *scanner) memberValue(callee, member string, receiver []string) []string
 
 // enclosed reads what is in brackets, once the opening one has been read.
 func (s *scanner) enclosed(depth int) [][]string {
+	if s.language == program.Python && !s.isAhead {
+		s.bindComprehension(depth)
+	}
 	values := s.arguments(depth+1, ")]}")
 	s.next()
 	return values
@@ -260,45 +269,21 @@ func (s *scanner) flatten(values [][]string) (words []string) {
 	return words
 }
 
-// itemMark starts the value of a loop's variable. The byte after it numbers the loop's list.
-const itemMark = "\x00"
-
-func (s *scanner) loop(variable string, list []string) {
-	s.looping = false
-	s.remember(variable, list)
-	if s.variables[variable] != nil && len(s.lists) < maxLoops {
-		s.variables[variable] = []string{itemMark + string(rune(len(s.lists)))}
-		s.lists = append(s.lists, list)
+// use notes a use, once for each item if its first word holds a loop's variable.
+func (s *scanner) use(kind Kind, words ...string) {
+	if len(words) > 0 && words[0] != "" && words[0] != s.unknown {
+		s.note(Use{Kind: kind, Words: words}, 1)
 	}
 }
 
-// use notes a use, once for each item if its first word holds a loop's variable.
-func (s *scanner) use(kind Kind, words ...string) {
-	if len(words) == 0 || words[0] == "" || words[0] == s.unknown || s.size > maxSize {
+// note notes a use, once for each item if one of its leading words holds a loop's variable.
+func (s *scanner) note(use Use, leading int) {
+	if s.size > maxSize {
 		return
 	}
-	for _, first := range s.withEachItem(words[0]) {
-		filled := append([]string{first}, words[1:]...)
-		// Any other loop variable is unknown.
-		for i, word := range filled {
-			if before, _, ok := strings.Cut(word, itemMark); ok {
-				filled[i] = before + s.unknown
-			}
-		}
-		use := Use{Kind: kind, Words: filled}
+	for _, words := range s.withEachItem(use.Words, leading) {
+		use.Words = words
 		s.uses = append(s.uses, use)
 		s.size += use.Size()
 	}
-}
-
-// withEachItem returns a word with each item in place of its first loop variable, if it has one.
-func (s *scanner) withEachItem(word string) (words []string) {
-	before, after, _ := strings.Cut(word, itemMark)
-	if after == "" || int(after[0]) >= len(s.lists) {
-		return []string{word}
-	}
-	for _, item := range s.lists[after[0]] {
-		words = append(words, before+item+after[1:])
-	}
-	return words
 }

@@ -26,19 +26,29 @@ func (w *world) copy(by *program.Invocation, written *effect.File) {
 		selection: written.Below,
 	}
 	if written.Inferred {
-		// Functions such as shutil.move take a folder on either side.
-		t.selection = &filewalk.Selection{}
-		if w.disk.machine.IsDir(t.target) {
-			t.target = path.Join(t.target, path.Base(t.source))
-		}
+		t = w.ofInlineCode(t)
 	}
 	w.transfer(t)
+}
+
+// ofInlineCode returns a transfer as functions such as shutil.move make it, which take a folder on either side.
+func (w *world) ofInlineCode(t transfer) transfer {
+	t.selection = &filewalk.Selection{}
+	isNewFolder := w.made[t.target] && len(w.at(t.target)) == 0 && !w.disk.machine.Exists(t.target)
+	if isNewFolder || w.disk.machine.IsDir(t.target) {
+		t.target = path.Join(t.target, path.Base(t.source))
+	}
+	return t
 }
 
 func (w *world) move(by *program.Invocation, removed *effect.File) {
 	t := transfer{by: by, target: w.resolve(removed.To, false), selection: removed.Below, isMove: true}
 	for _, source := range w.targets(removed, false) {
 		t.source = source
+		if removed.Inferred && removed.Below == nil {
+			w.transfer(w.ofInlineCode(t))
+			continue
+		}
 		if !isListing(removed) {
 			w.transfer(t)
 			continue

@@ -298,16 +298,27 @@ func (a *analyzer) inlineUse(use inlinecode.Use, c *command) {
 	case inlinecode.Read:
 		a.touch(c.dir, name, effect.File{Access: effect.Reads})
 	case inlinecode.Write:
-		written := effect.File{Access: effect.Writes, Adds: use.Adds}
-		if use.Source != "" {
-			written.Source = a.clean(c.dir, a.inlinePath(use.Source, c))
-		}
-		a.touch(c.dir, name, written)
+		a.touch(c.dir, name, effect.File{Access: effect.Writes, Adds: use.Adds})
+	case inlinecode.Copy, inlinecode.Move:
+		a.inlineTransfer(use, c)
 	case inlinecode.Remove:
 		a.touch(c.dir, name, effect.File{Access: effect.Removes})
 	case inlinecode.RemoveTree:
 		a.touch(c.dir, name, effect.File{Access: effect.Removes, Below: everything})
 	case inlinecode.Fetch:
 		a.reach(name)
+	}
+}
+
+// inlineTransfer records a copy or a move. A wildcard in the destination is the name of each source.
+func (a *analyzer) inlineTransfer(use inlinecode.Use, c *command) {
+	sources := effect.MarkWildcards(a.inlinePath(use.Words[0], c))
+	target := strings.ReplaceAll(a.inlinePath(use.Words[1], c), "*", effect.Unknown)
+	for _, source := range a.Expand(c.dir, sources) {
+		a.touch(c.dir, source, effect.File{Access: effect.Reads})
+		a.touch(c.dir, target, effect.File{Access: effect.Writes, Source: a.clean(c.dir, source)})
+		if use.Kind == inlinecode.Move {
+			a.touch(c.dir, source, effect.File{Access: effect.Removes, To: a.clean(c.dir, target)})
+		}
 	}
 }
