@@ -160,6 +160,8 @@ type File struct {
 	From string
 	// To is where Path is moved to.
 	To string
+	// SteadyName stands for the last name of To, where that is not known and yet is the same for each such move.
+	SteadyName string
 	// Fix returns the command line that leaves some files out. It is nil where no option does that.
 	Fix func(leftOut []Exclusion) string
 }

@@ -40,7 +40,7 @@ func (w *world) extract(index int) {
 	}
 	strip, _ := run.Value("--strip-components")
 	stripped, _ := strconv.Atoi(strip)
-	for _, name := range namesIn(m, m.Join(run.WorkDir, archive)) {
+	for _, name := range w.namesExtracted(index, archive) {
 		isAsked := func(member string) bool {
 			return machine.Within(path.Clean(member), path.Clean(name)) || glob.Name(member, name)
 		}
@@ -54,6 +54,29 @@ func (w *world) extract(index int) {
 			w.replace(w.disk.resolve(target, false))
 		}
 	}
+}
+
+// namesExtracted lists the archive that a command is given. Of one that git archive pipes to it, only
+// the files that hold work matter.
+func (w *world) namesExtracted(index int, archive string) (names []string) {
+	run := &w.Runs[index]
+	isFromGit := archive == "" && run.Input.Piped && index > 0 && w.Runs[index-1].Is("git archive")
+	if !isFromGit {
+		return namesIn(w.disk.machine, w.disk.machine.Join(run.WorkDir, archive))
+	}
+	for _, g := range w.gitCommands(index - 1) {
+		prefix, _ := g.run.Value("--prefix")
+		tree := g.refs.treeOf(g.revision(g.operand(0)))
+		if tree == "" {
+			continue
+		}
+		for _, s := range g.trackedSpots(g.pathspecs(g.operands[1:])) {
+			if name, isBelow := machine.Below(g.dir, s.path); isBelow && g.fileIn(tree, s.path) != "" {
+				names = append(names, prefix+name)
+			}
+		}
+	}
+	return names
 }
 
 // namesIn lists a zip file, or a tar file that is plain or packed with gzip.

@@ -43,6 +43,9 @@ func (w *world) ofInlineCode(t transfer) transfer {
 
 func (w *world) move(by *program.Invocation, removed *effect.File) {
 	t := transfer{by: by, target: w.resolve(removed.To, false), selection: removed.Below, isMove: true}
+	if removed.SteadyName != "" {
+		t.target = path.Join(path.Dir(t.target), removed.SteadyName)
+	}
 	for _, source := range w.targets(removed, false) {
 		t.source = source
 		if removed.Inferred && removed.Below == nil {

@@ -29,7 +29,7 @@ func removesUnknown(run *effect.Run) bool {
 
 // removeUnknown takes the files that git lists for the command, if it does. Otherwise they may be any.
 func (w *world) removeUnknown(index int) {
-	if w.namesScratch(index) {
+	if w.removeListed(index) || w.namesScratch(index) {
 		return
 	}
 	lister := w.listerFor(index, listsFiles)

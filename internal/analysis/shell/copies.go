@@ -24,7 +24,9 @@ func (a *analyzer) copies(c *command, walk walk) {
 	for _, source := range sources {
 		for _, from := range a.Expand(c.dir, c.word(source)) {
 			target := to
-			if intoFolder && !copiesContents(c, source.Role, from, walk) {
+			if own, isOwn := namedAfter(c.word(dest), c.word(source), from); isOwn {
+				target = a.physical(c.dir, own)
+			} else if intoFolder && !copiesContents(c, source.Role, from, walk) {
 				withoutHost := from[strings.LastIndexByte(from, ':')+1:]
 				target = path.Join(to, effect.Fill(path.Base(withoutHost), effect.Unknown))
 			}
@@ -75,7 +77,9 @@ func (a *analyzer) copy(c *command, role program.Role, from, target string, walk
 	a.touch("/", target, written)
 	if role == program.Move {
 		// What is moved is not read, but it may get a name that no rule covers.
-		a.touch(c.dir, from, effect.File{Access: effect.Reads | effect.Removes, Below: everything, To: target})
+		moved := effect.File{Access: effect.Reads | effect.Removes, Below: everything, To: target}
+		moved.SteadyName = a.steadyName(c, target)
+		a.touch(c.dir, from, moved)
 	}
 	if c.Has("--delete") {
 		extra := a.missingFrom(source, walk.reading(from).Below)

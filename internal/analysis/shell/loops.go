@@ -23,7 +23,7 @@ func (a *analyzer) forLoop(clause *syntax.ForClause, s state) []state {
 		}
 		return a.repeat(nil, clause.Do, s)
 	}
-	items := a.loopItems(loop, &s)
+	items := a.loopItems(loop, clause.Do, &s)
 	a.takePending(&s)
 	if len(items) == 0 && a.inFile() {
 		return a.ruleOut(clause.Do, only(s))
@@ -40,7 +40,7 @@ func (a *analyzer) forLoop(clause *syntax.ForClause, s state) []state {
 	return a.iterate(items, clause.Do, s, func(item string, s *state) { s.set(loop.Name.Value, item) })
 }
 
-func (a *analyzer) loopItems(loop *syntax.WordIter, s *state) (items []string) {
+func (a *analyzer) loopItems(loop *syntax.WordIter, body []*syntax.Stmt, s *state) (items []string) {
 	if !loop.InPos.IsValid() && !loop.Lparen.IsValid() {
 		items, _ = a.lookup(s, positionals)
 		return items
@@ -52,6 +52,10 @@ func (a *analyzer) loopItems(loop *syntax.WordIter, s *state) (items []string) {
 		staysGlob := len(matches) > maxMatches || (isEverything && !a.inFile())
 		switch {
 		case staysGlob && !a.Exact:
+			if len(matches) > 1 && movesFiles(body) {
+				// Only files that are followed one by one show whether they get the same name.
+				items = append(items, matches[:min(len(matches), maxMatches)]...)
+			}
 			items = append(items, word)
 		case isEverything && effect.IsGlob(word) && matches[0] == effect.Plain(word) && a.inFile():
 			// The folder is empty or missing now, and the script will have filled it.

@@ -51,6 +51,9 @@ func (a *analyzer) format(args []string) string {
 	if hasLargeWidth(format) {
 		return effect.Unknown
 	}
+	if slices.ContainsFunc(args, func(arg string) bool { return !effect.Known(arg) }) {
+		format = withUnknownNumbers(format)
+	}
 	var text strings.Builder
 	// The format is used again until no argument is left.
 	for {
@@ -65,6 +68,18 @@ func (a *analyzer) format(args []string) string {
 			return text.String()
 		}
 	}
+}
+
+// withUnknownNumbers makes a format print its numbers as text that is not known. It would print an unknown one as 0.
+func withUnknownNumbers(format string) string {
+	verbs := strings.Split(strings.ReplaceAll(format, "%%", `\045`), "%")
+	for i := 1; i < len(verbs); i++ {
+		rest := strings.TrimLeft(verbs[i], "+- #0123456789")
+		if rest != "" && strings.ContainsAny(rest[:1], "diuox") {
+			verbs[i] = "s" + effect.Unknown + rest[1:]
+		}
+	}
+	return strings.Join(verbs, "%")
 }
 
 // hasLargeWidth reports whether a format could make any amount of text.
