@@ -8,14 +8,16 @@ import (
 
 	"github.com/guardrail/guardrail/internal/analysis/credential"
 	"github.com/guardrail/guardrail/internal/analysis/textfilter"
+	"github.com/guardrail/guardrail/internal/base/glob"
 )
 
 // Output that cannot be known beforehand is stood in for by a sample, so that a filter can be tried on it.
 
-// usualNames are in a sample of an environment, beside the names of secrets that the line itself has.
+// usualNames are in a sample of an environment, beside the names of secrets in the line and in .env files.
 const usualNames = `DATABASE_URL API_KEY DB_PASSWORD JWT_SECRET ACCESS_TOKEN AWS_SECRET_ACCESS_KEY POSTGRES_PASSWORD
 	MYSQL_ROOT_PASSWORD REDIS_PASSWORD SMTP_PASSWORD GITHUB_TOKEN OPENAI_API_KEY ANTHROPIC_API_KEY STRIPE_SECRET_KEY
-	AUTH_SECRET`
+	AUTH_SECRET MONGODB_PASSWORD RABBITMQ_PASSWORD AZURE_CLIENT_SECRET GOOGLE_API_KEY GEMINI_API_KEY SUPABASE_KEY
+	SLACK_TOKEN TWILIO_TOKEN SENDGRID_API_KEY VAULT_TOKEN`
 
 // sample returns a value that stands for a credential.
 func (t *tracer) sample(key, what, hint string) string {
@@ -50,22 +52,32 @@ func (t *tracer) sampleEnvironment(what, hint string) (lines []string) {
 }
 
 func (t *tracer) sampleNames() []string {
-	const maxNames = 64
 	if t.names != nil {
 		return t.names
 	}
 	t.names = strings.Fields(usualNames)
-	isSeparator := func(c rune) bool { return !isInName(c) }
 	for i := range t.first.Runs {
-		for _, argument := range t.first.Runs[i].Argv[1:] {
-			for word := range strings.FieldsFuncSeq(argument, isSeparator) {
-				if len(t.names) < maxNames && isSecretName(word) && !slices.Contains(t.names, word) {
-					t.names = append(t.names, word)
-				}
+		t.addNames(strings.Join(t.first.Runs[i].Argv[1:], " "))
+	}
+	for _, name := range t.first.Walker.Glob(glob.Quote(t.project)+"/.env*", true) {
+		data, _ := t.machine.FS.ReadFile(name, maxSettings) // One that cannot be read adds no names.
+		for line := range strings.Lines(string(data)) {
+			if key, _, isSetting := strings.Cut(line, "="); isSetting {
+				t.addNames(key)
 			}
 		}
 	}
 	return t.names
+}
+
+// addNames adds the names of secrets in a text to those of the samples.
+func (t *tracer) addNames(text string) {
+	const maxNames = 96
+	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return !isInName(c) }) {
+		if len(t.names) < maxNames && isSecretName(word) && !slices.Contains(t.names, word) {
+			t.names = append(t.names, word)
+		}
+	}
 }
 
 func isSecretName(name string) bool { return credential.IsName(name) && !credential.IsPublic(name) }
