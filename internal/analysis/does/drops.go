@@ -48,7 +48,7 @@ func DropsData(analysis *effect.Analysis, run int, isInTemporary func(name strin
 	case d.Language != program.NoLanguage:
 		return d.inlineCodeWipes()
 	case risks == nil || risks.Drops == nil:
-		return d.overwritesDisk()
+		return worse(d.overwritesDisk(), d.emptiesStore())
 	}
 	result := nothing
 	for risk := range Fitting(d.Run, risks.Drops) {
@@ -93,6 +93,8 @@ func (d *dropper) check(risk *program.Risk) Finding {
 		return d.deletesVolumes()
 	case program.IfKept:
 		return wipesIf(!d.namesTestDatabase(), risk)
+	case program.IfMirrorsNothing:
+		return wipesIf(d.mirrorsNothing(), risk)
 	case program.IfRedisWipes:
 		return d.redisWipes()
 	case program.IfSQLWipes:

@@ -61,7 +61,7 @@ func UsesData(language program.Language, code, unknown string, inShell bool) (us
 		case program.Lists(sqlRunners, t.value):
 			use.SQL = append(use.SQL, append(arguments, tokens.at(i+1)).firstString(""))
 		case isCalled && program.Lists(openers, t.value):
-			use.Databases = append(use.Databases, arguments.firstString(unknown))
+			use.Databases = append(use.Databases, arguments.database(unknown))
 		}
 		isNarrowed = isNarrowed || program.Lists(narrowers, t.value)
 	}
@@ -81,4 +81,13 @@ func (l tokenList) changesEveryRow(i int) bool {
 		return arguments.at(0).is("{") && arguments.at(1).is("}")
 	}
 	return false
+}
+
+// database returns what an opener is given. The name of a variable, a host or a user is no file.
+func (l tokenList) database(unknown string) string {
+	isNoFile := func(t token) bool { return t.isName("environ getenv env ENV config settings host user dbname") }
+	if slices.ContainsFunc(l, isNoFile) {
+		return unknown
+	}
+	return l.firstString(unknown)
 }

@@ -53,6 +53,7 @@ var gitHarmless = Harmless{
 		{Commands: "clean|add|rm", Needs: "-n", Unless: "-i --interactive -p --patch -e --edit", AlsoReadOnly: true},
 		{Commands: "clean|push|mv|prune worktree|remote/prune", Needs: "-n --dry-run"},
 		{Commands: "commit|fetch|pull reflog/expire", Needs: "--dry-run"},
+		{Commands: "filter-repo", Needs: "--analyze --dry-run", Only: "--analyze --dry-run --path --invert-paths"},
 		{Commands: "help", Unless: "-w --web", AlsoReadOnly: true},
 		// Git itself answers --help right after any word, even an alias.
 

@@ -50,14 +50,15 @@ type RiskCheck uint8
 const (
 	Always RiskCheck = iota
 
-	IfBucketPath  // a path is on a server, and is no folder deep inside a bucket
-	IfCodeWipes   // the code calls a function that wipes
-	IfDevice      // an operand is a disk
-	IfHTTPWipes   // the request is one of [StoreRequests]
-	IfHoldsVolume // a Kubernetes object that is deleted is a volume, or holds some
-	IfKept        // the name of the database does not say that it is for tests
-	IfRedisWipes  // a command flushes, or deletes every key
-	IfSQLWipes    // a statement wipes a table or more
+	IfBucketPath     // a path is on a server, and is no folder deep inside a bucket
+	IfCodeWipes      // the code calls a function that wipes
+	IfDevice         // an operand is a disk
+	IfHTTPWipes      // the request is one of [StoreRequests]
+	IfHoldsVolume    // a Kubernetes object that is deleted is a volume, or holds some
+	IfKept           // the name of the database does not say that it is for tests
+	IfMirrorsNothing // the source of a mirror is an empty folder
+	IfRedisWipes     // a command flushes, or deletes every key
+	IfSQLWipes       // a statement wipes a table or more
 
 	IfComposed    // the values that Compose fills in
 	IfEnvironment // the environment of the command, or the variables that it names

@@ -114,12 +114,14 @@ var platformRisks = []Risks{
 		Names: "gsutil s3cmd mc",
 		Drops: []Risk{
 			{Commands: "rm|del", Needs: "-r --recursive", Check: IfBucketPath, What: aBucket},
+			{Commands: "rsync", Needs: "-d", Unless: "-n", Check: IfMirrorsNothing, What: aBucket},
 			{Commands: "rb", Needs: "--force --recursive", What: aBucket},
 		},
 	},
 	{
 		Names: "rclone",
 		Drops: []Risk{
+			{Commands: "sync", Unless: "-n --backup-dir", Check: IfMirrorsNothing, What: aBucket},
 			{Commands: "purge|delete", Unless: "-n --include --min-age", Check: IfBucketPath, What: aBucket},
 		},
 		Reveals: []Risk{{Commands: "config/show|dump", Prints: "~/.config/rclone/rclone.conf"}},
@@ -238,6 +240,7 @@ var awsDrops = []Risk{
 	{Commands: "s3/rb", Needs: "--force", What: aBucket},
 	{Commands: "s3api/delete-bucket", What: aBucket},
 	{Commands: "s3/rm", Needs: "--recursive", Check: IfBucketPath, What: aBucket, Hint: "try it with `--dryrun`"},
+	{Commands: "s3/sync", Needs: "--delete", Check: IfMirrorsNothing, What: aBucket},
 	{Commands: "sqs/purge-queue|delete-queue kinesis/delete-stream", What: "queued messages"},
 	{
 		Commands: "athena/start-query-execution rds-data|redshift-data/execute-statement",

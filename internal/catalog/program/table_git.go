@@ -267,7 +267,7 @@ var gitCommands = []Program{
 		Operands: "name...",
 		Traits:   Abbreviates,
 	},
-	{Names: "filter-repo", Operands: "text..."},
+	{Names: "filter-repo", Options: "--analyze --dry-run --path= --invert-paths", Operands: "text..."},
 	{Names: "update-ref", Options: "-d -m=", Operands: "text...", Traits: Abbreviates},
 	{
 		Names:    "config",
