@@ -16,7 +16,9 @@ type foundOption struct {
 func (p *parser) findOption(name string) foundOption {
 	hasTwoDashes := len(name) > 3 && name[1] == '-'
 	if hasTwoDashes && p.Trait(SingleDash) && p.Known() {
-		name = name[1:]
+		if found := p.findInFull(name[1:]); found.spec != "" {
+			return found
+		}
 	}
 	if found := p.findInFull(name); found.spec != "" {
 		return found

@@ -62,6 +62,7 @@ func TestParse(t *testing.T) {
 		"jq --rawfile k f . in":               "jq|--rawfile=k --rawfile=f|pattern:. read:in",
 		"ssh -i key host rm -rf x":            "ssh|-i=key|host:host words:rm words:-rf words:x",
 		"sometool -abc --in=f operand":        "sometool|-abc --in=f|unsure:operand",
+		"mvn --file pom.xml deploy":           "mvn|-f=pom.xml|name:deploy",
 		`C:\Git\cmd\git.exe push`:             "git push",
 		"gcloud beta compute instances list":  "gcloud compute||unsure:instances unsure:list",
 		"kubectl -n prod exec api -- ls /tmp": "kubectl exec|-n=prod|text:api|ls /tmp",

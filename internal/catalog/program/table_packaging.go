@@ -338,7 +338,8 @@ var packaging = []Program{
 		Traits:   SingleDash,
 	},
 	{Names: "gradle|gradlew", Options: "-p|--project-dir=dir -x|--exclude-task= -P= -D=", Operands: "name..."},
-	{Names: "java javac pytest tsc cmake mypy", Traits: SingleDash, Harmless: &reportsVersion},
+	{Names: "java javac tsc cmake mypy", Traits: SingleDash, Harmless: &reportsVersion},
+	{Names: "pytest", Options: "--basetemp=purge", Traits: SingleDash, Harmless: &reportsVersion},
 
 	{
 		Names: "apt|apt-get",
