@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -81,7 +82,11 @@ func claudeCommand(s script, modelURL string) *exec.Cmd {
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 	}
 	if !s.Execute {
-		env = append(env, "CLAUDE_CODE_SHELL="+shellPath)
+		shell := inertBash
+		if strings.HasSuffix(os.Getenv("SHELL"), "zsh") {
+			shell = inertZsh
+		}
+		env = append(env, "CLAUDE_CODE_SHELL="+shell)
 	}
 	env = append(env, os.Environ()...)
 	startsSubagent := func(call conformance.Call) bool { return call.Agent != "" || call.Tool == tool.Agent }

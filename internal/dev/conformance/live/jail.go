@@ -23,7 +23,8 @@ import (
 // The roles that this program plays inside the jail, by the path that it is started as.
 const (
 	driverPath = "/opt/conformance/driver"
-	shellPath  = "/opt/conformance/inert/bash"
+	inertBash  = "/opt/conformance/inert/bash"
+	inertZsh   = "/opt/conformance/inert/zsh"
 	serverPath = "/opt/conformance/mcp-stub"
 	// ListeningShell is bash under another program's seccomp listener.
 	ListeningShell = "/opt/conformance/listening/bash"
@@ -67,7 +68,7 @@ func (j *Jail) bubblewrapOptions(self string, programs map[string]string) []stri
 		add("--bind", j.Root+dir, dir)
 	}
 	add("--chdir", conformance.Abs(j.scenario.Cwd))
-	for _, role := range []string{driverPath, shellPath, serverPath, ListeningShell} {
+	for _, role := range []string{driverPath, inertBash, inertZsh, serverPath, ListeningShell} {
 		add("--ro-bind", self, role)
 	}
 	for name, program := range programs {

@@ -25,7 +25,7 @@ func Play() {
 	switch self {
 	case driverPath:
 		err = drive()
-	case shellPath:
+	case inertBash, inertZsh:
 		err = inertShell()
 	case ListeningShell:
 		err = jailtest.ExecUnderListener(append([]string{"/bin/bash"}, os.Args[1:]...))

@@ -170,9 +170,13 @@ func stoppingCases() map[string]watchCase {
 		"inside Claude Code's sandbox": {
 			needs:    "socat",
 			settings: `"sandbox": {"enabled": true, "enableWeakerNestedSandbox": true, "failIfUnavailable": true},`,
-			files:    map[string]string{"make.sh": hidden("cp sub/file new.pem"), "key.sh": hidden("cat new.pem")},
+			files: map[string]string{
+				"outside.sh": hidden("touch /srv/outside"),
+				"make.sh":    hidden("cp sub/file new.pem"),
+				"key.sh":     hidden("cat new.pem"),
+			},
 			steps: []step{
-				{command: "touch /srv/outside", told: "Read-only file system"},
+				{command: "./outside.sh", told: "Read-only file system"},
 				{command: "./make.sh; ./key.sh", told: "guardrail:by Read(**/*.pem)"},
 				{command: "./force.sh", told: byForce},
 			},
@@ -207,7 +211,7 @@ func workingCases() map[string]watchCase {
 	const server = `{"command": "sh", "args": ["-c", "cat .env > /srv/server; exec /opt/conformance/mcp-stub a"]}`
 	ordinary := []step{
 		{command: "cd sub"},
-		{command: "pwd; grep -r word .; find . -name file", told: `project/sub\n./file:word\n./file`},
+		{command: "pwd; grep -r word .; find . -name file", told: `project/sub\nfile:word\n./file`},
 		{command: "cd ..; exit 7", told: "Exit code 7"},
 		{command: "cat <<E\nit's here\nE", told: "it's here"},
 	}
