@@ -3,26 +3,25 @@ package filewalk
 import (
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/base/machine"
 	"github.com/guardrail/guardrail/internal/config/rule"
 )
 
+// indexReader returns the same entries, or the same error, each time.
+type indexReader func() ([]git.IndexEntry, error)
+
 // Index returns the entries of a repository's index, which it reads once.
 func (w *Walker) Index(repository *git.Repository) ([]git.IndexEntry, error) {
-	if entries, isRead := w.indexes[repository.Dir]; isRead {
-		return entries, nil
-	}
-	entries, err := repository.Index()
-	if err != nil {
-		return nil, err
-	}
 	if w.indexes == nil {
-		w.indexes = map[string][]git.IndexEntry{}
+		w.indexes = map[string]indexReader{}
 	}
-	w.indexes[repository.Dir] = entries
-	return entries, nil
+	if w.indexes[repository.Dir] == nil {
+		w.indexes[repository.Dir] = sync.OnceValues(repository.Index)
+	}
+	return w.indexes[repository.Dir]()
 }
 
 // trackedFolder is a folder of the index, with the rules that may apply in it.

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/guardrail/guardrail/internal/base/git"
 	"github.com/guardrail/guardrail/internal/base/glob"
 	"github.com/guardrail/guardrail/internal/base/machine"
 )
@@ -38,7 +37,7 @@ type Walker struct {
 	entries int
 	started time.Time
 	globs   map[globKey][]string
-	indexes map[string][]git.IndexEntry
+	indexes map[string]indexReader
 }
 
 type globKey struct {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/guardrail/guardrail/internal/analysis/effect"
 	"github.com/guardrail/guardrail/internal/analysis/filewalk"
@@ -52,8 +51,7 @@ func (p pathspecs) isPath(argument program.Argument) bool {
 // checkout is the repository that a git command works in. Its index is read when it is first needed.
 type checkout struct {
 	*git.Repository
-	dir   string // where the command runs, without symlinks
-	index func() ([]git.IndexEntry, error)
+	dir string // where the command runs, without symlinks
 }
 
 func (a *analyzer) checkoutOf(c *command) *checkout {
@@ -62,13 +60,12 @@ func (a *analyzer) checkoutOf(c *command) *checkout {
 	if repository == nil {
 		repository = git.Open(a.Machine, dir+"/.git", dir) // With --no-index, git needs none.
 	}
-	index := sync.OnceValues(func() ([]git.IndexEntry, error) { return a.Walker.Index(repository) })
-	return &checkout{Repository: repository, dir: dir, index: index}
+	return &checkout{Repository: repository, dir: dir}
 }
 
 // indexed returns a file's entry in the index, or nil.
-func (k *checkout) indexed(file string) *git.IndexEntry {
-	entries, _ := k.index() // An index that cannot be read vouches for no file.
+func (a *analyzer) indexed(k *checkout, file string) *git.IndexEntry {
+	entries, _ := a.Walker.Index(k.Repository) // An index that cannot be read vouches for no file.
 	name, _ := machine.Below(k.Top, file)
 	byPath := func(entry git.IndexEntry, name string) int { return strings.Compare(entry.Path, name) }
 	if i, found := slices.BinarySearchFunc(entries, name, byPath); found {
@@ -80,7 +77,7 @@ func (k *checkout) indexed(file string) *git.IndexEntry {
 // isUnchanged reports whether a file surely has the content that the index holds.
 func (a *analyzer) isUnchanged(k *checkout, file string) bool {
 	const maxSize = 16 << 20
-	entry := k.indexed(file)
+	entry := a.indexed(k, file)
 	if entry == nil {
 		return false
 	}
@@ -103,7 +100,7 @@ func (a *analyzer) pathspecWalk(c *command, specs pathspecs, included []string) 
 		switch {
 		case entry.IsDir:
 			return takeUnless(entry.Name == ".git" || (isInside && !picked.Reach(name)), entry)
-		case isInside && !picked.Match(name), onlyOthers && k.indexed(entry.Path) != nil:
+		case isInside && !picked.Match(name), onlyOthers && a.indexed(k, entry.Path) != nil:
 			return filewalk.Skip
 		case !isAgainstIndex || !a.isUnchanged(k, entry.Path):
 			return filewalk.Take
